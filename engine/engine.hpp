@@ -1,0 +1,144 @@
+// The upscaler on a borrowed Vulkan device. Knows nothing of NGX or Direct3D. Callers serialise calls per Device.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace d4r::engine {
+
+inline constexpr uint32_t min_output_size = 32;
+inline constexpr uint32_t max_output_size = 8192;
+
+enum class Backend : uint8_t { fp32, fp16, coopmat };
+enum class Preset : uint8_t { e };
+
+enum class Fault : uint8_t {
+    invalid_argument,
+    unsupported_device,
+    unsupported_input_format,
+    unsupported_output_format,
+    bad_model,
+    out_of_memory,
+    device_lost,
+    platform,
+};
+
+/// The only exception that the engine throws, besides std::bad_alloc. what() is one line fit for a player's log.
+class Error : public std::runtime_error {
+public:
+    Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+    [[nodiscard]] Fault fault() const { return fault_; }
+
+private:
+    Fault fault_;
+};
+
+/// What is proven to be enabled on the device, which is less than what the GPU supports.
+struct EnabledFeatures {
+    bool shader_float16 = false;
+    bool storage_buffer_16bit = false;
+    bool subgroup_size_control = false;  ///< with computeFullSubgroups
+    bool cooperative_matrix = false;     ///< with its extension and vulkanMemoryModel
+};
+
+/// Handles that the caller keeps alive for as long as the Device.
+struct BorrowedDevice {
+    VkInstance instance = VK_NULL_HANDLE;
+    VkPhysicalDevice physical_device = VK_NULL_HANDLE;
+    VkDevice device = VK_NULL_HANDLE;
+    PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
+    PFN_vkGetDeviceProcAddr get_device_proc_addr = nullptr;
+};
+
+/// The fastest backend that these features allow on this GPU. Every slower one works too.
+[[nodiscard]] Backend best_backend(const BorrowedDevice& device, const EnabledFeatures& enabled);
+
+struct UpscalerDesc {
+    VkExtent2D output{};
+    Preset preset = Preset::e;
+    Backend backend = Backend::fp32;
+    EnabledFeatures enabled;
+    bool hdr = false;
+    bool motion_at_render_size = false;
+    bool motion_jittered = false;
+    bool depth_inverted = false;
+    bool auto_exposure = false;  ///< an HDR frame without an exposure image is metered too
+    bool upscale_alpha = false;
+};
+
+/// A borrowed 2D view, and where the region of interest starts in it.
+struct ImageRegion {
+    VkImageView view = VK_NULL_HANDLE;
+    VkFormat format = VK_FORMAT_UNDEFINED;
+    VkExtent2D extent{};  ///< of the whole view
+    VkOffset2D origin{};
+    VkImageLayout layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;  ///< the output is always GENERAL
+};
+
+/// Asks for a timestamp before the first stage and one after each. The engine resets the queries that it writes.
+struct Timestamps {
+    VkQueryPool pool = VK_NULL_HANDLE;
+    uint32_t first_query = 0;
+};
+
+struct Frame {
+    ImageRegion colour, depth, motion, output;
+    std::optional<ImageRegion> exposure;
+    std::optional<ImageRegion> bias_current;  ///< 1 favours this frame over the history
+    VkExtent2D render{};                      ///< from 1x1 up to the output size; may change on every frame
+    std::array<float, 2> jitter{};            ///< render pixels; texel i shows the scene at i + 0.5 - jitter
+    std::array<float, 2> motion_scale{1, 1};  ///< to pixels of the motion image's own grid
+    float pre_exposure = 1;
+    float exposure_scale = 1;
+    bool reset = false;
+    std::optional<Timestamps> timestamps;
+};
+
+/// Owns what features share (weights, pipelines), and whatever destroyed features left to work still in flight.
+/// Outlives its Upscalers; destroy it only when the GPU has finished with it.
+class Device {
+public:
+    explicit Device(const BorrowedDevice& borrowed);
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+
+    [[nodiscard]] uint64_t memory_bytes() const;
+
+    struct Impl;
+    [[nodiscard]] Impl& impl() const { return *impl_; }
+
+private:
+    std::unique_ptr<Impl> impl_;
+};
+
+/// One upscaled view with its history. May be destroyed while its commands are unsubmitted or running.
+class Upscaler {
+public:
+    /// Allocates and builds pipelines. Uploads are recorded, so nothing here submits or waits.
+    Upscaler(Device& device, const UpscalerDesc& desc);
+    ~Upscaler();
+    Upscaler(const Upscaler&) = delete;
+    Upscaler& operator=(const Upscaler&) = delete;
+
+    /// Records one frame: no submit, wait, allocation or pipeline build. Throws before it records anything.
+    void evaluate(VkCommandBuffer cmd, const Frame& frame);
+
+    /// In timestamp order: "exposure", "input", "trunk", "reconstruct".
+    [[nodiscard]] static std::span<const std::string_view> stage_names();
+
+    struct Impl;
+
+private:
+    std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace d4r::engine
