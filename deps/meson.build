@@ -1,0 +1,47 @@
+# Libraries are used as headers or compiled here wherever they allow it, so that the same rules serve a cross build
+# and what we ship links to no library of the build machine.
+foreach header : [
+  'vulkan/vulkan_core.h',
+  'volk.h',
+  'vk_mem_alloc.h',
+  'spdlog/spdlog.h',
+  'CLI/CLI.hpp',
+  'nlohmann/json.hpp',
+  'tinyexr.h',
+  'stb/stb_image_write.h',
+]
+  cpp.has_header(header, required: true)
+endforeach
+
+threads_dep = dependency('threads')
+dl_dep = is_windows ? declare_dependency() : dependency('dl')
+zlib_dep = dependency('zlib', include_type: 'system')
+zstd_dep = dependency('libzstd', include_type: 'system', required: false, disabler: true)
+inih_dep = dependency('inih', include_type: 'system', required: false, disabler: true)
+
+vulkan_headers_dep = declare_dependency()
+cli11_dep = declare_dependency()
+json_dep = declare_dependency()
+fmt_dep = declare_dependency(compile_args: '-DFMT_HEADER_ONLY')
+spdlog_dep = declare_dependency(compile_args: '-DSPDLOG_FMT_EXTERNAL', dependencies: [fmt_dep, threads_dep])
+
+foreign_code = {'override_options': ['warning_level=0'], 'build_by_default': false}
+
+volk_library = static_library('volk', 'volk.c', dependencies: dl_dep, kwargs: foreign_code)
+volk_dep = declare_dependency(link_with: volk_library, dependencies: dl_dep)
+
+vma_args = ['-DVMA_STATIC_VULKAN_FUNCTIONS=0', '-DVMA_DYNAMIC_VULKAN_FUNCTIONS=1']
+vma_dep = declare_dependency(
+  compile_args: vma_args,
+  link_with: static_library('vma', 'vma.cpp', cpp_args: vma_args, kwargs: foreign_code),
+  dependencies: threads_dep,
+)
+
+tinyexr_args = ['-DTINYEXR_USE_MINIZ=0']
+tinyexr_dep = declare_dependency(
+  compile_args: tinyexr_args,
+  link_with: static_library('tinyexr', 'tinyexr.cpp', cpp_args: tinyexr_args, dependencies: zlib_dep, kwargs: foreign_code),
+  dependencies: zlib_dep,
+)
+
+stb_dep = declare_dependency(link_with: static_library('stb', 'stb_image.c', 'stb_image_write.c', kwargs: foreign_code))

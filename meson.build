@@ -1,0 +1,45 @@
+project(
+  'd4r',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.3',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+is_windows = host_machine.system() == 'windows'
+
+add_project_arguments(
+  '-DVK_NO_PROTOTYPES',
+  '-DD4R_VERSION="@0@"'.format(meson.project_version()),
+  '-fvisibility=hidden',
+  '-ffunction-sections',
+  '-fdata-sections',
+  # Vulkan structures are filled by designated initialisers that leave the rest zero.
+  '-Wno-missing-field-initializers',
+  language: ['c', 'cpp'],
+)
+# A game brings its own C++ runtime, of any age, so ours is linked in.
+add_project_link_arguments('-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections', language: 'cpp')
+
+# Project headers are included by their path from here, as in "engine/engine.hpp".
+root_include = include_directories('.')
+
+glslc = find_program('glslc', native: true)
+spirv_opt = find_program('spirv-opt', native: true)
+spirv_val = find_program('spirv-val', native: true)
+python = find_program('python3', native: true)
+
+subdir('deps')
+subdir('shaders')
+subdir('engine')
+subdir('ngx_shim')
+subdir('tools/cli')
+
+alias_target('dist-files', [ngx_library, d4r_cli, volk_library])
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,1 @@
+test_support_dep = declare_dependency(dependencies: catch2_dep)
