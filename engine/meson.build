@@ -1,1 +1,22 @@
-engine_dep = declare_dependency(include_directories: root_include)
+embedded_models = custom_target(
+  output: 'embedded_models.cpp',
+  command: [embed_files, 'embedded_models'],
+  capture: true,
+)
+
+engine_library = static_library(
+  'd4r_engine',
+  'embedded.cpp',
+  'model.cpp',
+  'target.cpp',
+  'vk/context.cpp',
+  'vk/pipeline.cpp',
+  'vk/resources.cpp',
+  embedded_models,
+  embedded_shaders,
+  include_directories: root_include,
+  dependencies: volk_dep,
+  pic: true,
+)
+
+engine_dep = declare_dependency(link_with: engine_library, include_directories: root_include, dependencies: volk_dep)
