@@ -55,7 +55,7 @@ DEVICE void accumulate(float4* to, float4 v) {
 }
 """
 
-CUDA_ENTRY = """extern "C" __global__ void __launch_bounds__({block}) {name}(int threads_, {parameters}) {{
+CUDA_ENTRY = """extern "C" __global__ void __launch_bounds__({block}, 1) {name}(int threads_, {parameters}) {{
     const int thread = blockIdx.x * {block} + threadIdx.x;
     if (thread < threads_) {name}_body(thread, {arguments});
 }}

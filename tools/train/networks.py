@@ -1,0 +1,81 @@
+"""The networks between the input stage's features and the reconstruction's controls. Tensors are channels-last."""
+
+from __future__ import annotations
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from stages import FEATURES
+
+DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  # inputs, outputs, kernel
+
+
+class Conv(nn.Module):
+    """A convolution whose weights are laid out as in a model file: [output][ky][kx][input]."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, relu: bool = True, gain: float = 1.0) -> None:
+        super().__init__()
+        self.kernel, self.relu = kernel, relu
+        self.weight = nn.Parameter(Tensor(outputs, kernel, kernel, inputs))
+        self.bias = nn.Parameter(Tensor(outputs).zero_())
+        nn.init.normal_(self.weight, std=gain * (inputs * kernel**2) ** -0.5)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.kernel == 1:
+            x = F.linear(x, self.weight.flatten(1), self.bias)
+        else:
+            x = planar(x)
+            x = interleaved(F.conv2d(x, planar(self.weight), self.bias, padding=self.kernel // 2))
+        return x.relu() if self.relu else x
+
+
+def planar(x: Tensor) -> Tensor:
+    return x.permute(0, 3, 1, 2)
+
+
+def interleaved(x: Tensor) -> Tensor:
+    return x.permute(0, 2, 3, 1)
+
+
+class Pair(nn.Module):
+    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
+        super().__init__()
+        self.a, self.b = Conv(inputs, hidden, gain=1.3), Conv(hidden, outputs, gain=0.8)
+
+    def forward(self, x: Tensor) -> Tensor:
+        result: Tensor = self.b(self.a(x))
+        return result
+
+
+class UNet(nn.Module):
+    """Presets E and F. With fewer levels it is the small trunk on which ideas are compared."""
+
+    def __init__(self, controls: int, levels: int = len(DOWN), tokens: int = 16, local: bool = False) -> None:
+        super().__init__()
+        self.levels = levels
+        self.embed = Conv(4 * FEATURES, tokens, relu=False)
+        for level, (inputs, outputs, kernel) in enumerate(DOWN[:levels]):
+            self.add_module(f"down{level}", Conv(inputs if level else tokens, outputs, kernel, gain=1.1))
+        widths = [outputs for _, outputs, _ in DOWN[:levels]]
+        self.mid = Pair(widths[-1], 2 * widths[-1], widths[-1])
+        for level in range(levels - 1, 0, -1):
+            self.add_module(f"up{level}", Pair(widths[level], widths[level], widths[level - 1]))
+        self.up0 = nn.ModuleDict({"a": Conv(widths[0], widths[0], gain=1.3)})
+        self.head = Conv(widths[0], 4 * controls, relu=False, gain=0.1)
+        self.local = nn.ModuleList([Conv(FEATURES + controls, 32), Conv(32, controls, relu=False, gain=0.1)]) if local else None
+
+    def forward(self, features: Tensor) -> Tensor:
+        x, skips = self.embed(features), []
+        for level in range(self.levels):
+            skips.append(self.get_submodule(f"down{level}")(x))
+            x = interleaved(F.max_pool2d(planar(skips[-1]), 2))
+        x = self.mid(x)
+        for level in reversed(range(self.levels)):
+            x = interleaved(F.interpolate(planar(x), scale_factor=2, mode="bilinear")) + skips[level]
+            x = self.get_submodule(f"up{level}" if level else "up0.a")(x)
+        controls: Tensor = self.head(x)
+        if self.local:
+            import torch
+            both = torch.cat([features.unflatten(3, (4, -1)), controls.unflatten(3, (4, -1))], 4)
+            controls = controls + self.local[1](self.local[0](both)).flatten(3)
+        return controls

@@ -1,0 +1,342 @@
+"""The stages before and after the trunk, for one quad (2x2 output pixels). The shaders compute exactly this.
+
+Colours are in working space: x / (1 + x) of the exposed colour for HDR, the value itself for LDR.
+Positions are in pixels, with texel centres at i + 0.5. Pairs are (x, y).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernel import Buffer
+from tracing import (
+    Value,
+    clamp,
+    exp2,
+    floor,
+    half,
+    maximum,
+    minimum,
+    mix,
+    quantise,
+    select,
+    sigmoid,
+    sqrt,
+    total,
+)
+
+FEATURES = 32
+PIXELS = ((0, 0), (1, 0), (0, 1), (1, 1))
+TAPS = tuple((i, j) for j in (-1, 0, 1) for i in (-1, 0, 1))
+RGB = range(3)
+MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds the weight over this
+MASK_STRENGTH = 0.85
+
+Colour = list[Value]
+
+
+@dataclass(frozen=True)
+class Options:
+    """Ideas under comparison. The engine implements the defaults."""
+
+    detail: bool = True
+    confidence: bool = True
+    reach: int = 2
+    corners: bool = False
+    smooth_motion: bool = True
+    dilate: float = 0.0
+    pixel_keep: bool = True
+    residual: str = "history"
+    second: bool = False
+    guided: bool = False
+    clamp: bool = True
+    controls: int = 24
+
+
+class Frame:
+    """What is the same for all quads of a frame."""
+
+    def __init__(self, constants: Buffer) -> None:
+        values = constants.constants()
+        self.render, self.output, self.jitter = values[0:2], values[2:4], values[4:6]
+        self.reset, self.exposure, self.hdr = values[6:9]
+        self.step = [r / o for r, o in zip(self.render, self.output, strict=True)]  # render pixels per output pixel
+        self.ratio = [o / r for r, o in zip(self.render, self.output, strict=True)]
+
+    def fetch(self, image: Buffer, x: Value, y: Value) -> list[Value]:
+        return image.fetch(minimum(x, self.render[0] - 1), minimum(y, self.render[1] - 1))
+
+    def working(self, colour: Sequence[Value]) -> Colour:
+        exposed = [c * self.exposure for c in colour[:3]]
+        return [c / (1 + c * self.hdr) for c in exposed]
+
+
+class Window:
+    """The 3x3 render samples around a quad's centre. Up to ratio 1 it holds the four around each of its pixels."""
+
+    def __init__(self, frame: Frame, quad: Sequence[Value], colour: Buffer) -> None:
+        self.frame = frame
+        self.centre = [2 * q + 1 for q in quad]
+        self.position = [c * s + j for c, s, j in zip(self.centre, frame.step, frame.jitter, strict=True)]
+        texel = [floor(p) for p in self.position]
+        fetched = {(i, j): frame.fetch(colour, texel[0] + i, texel[1] + j) for i, j in TAPS}
+        self.mask = fetched[0, 0][3]
+        self.samples = {tap: frame.working(value) for tap, value in fetched.items()}
+        self.low = [minimum(*(s[c] for s in self.samples.values())) for c in RGB]
+        self.high = [maximum(*(s[c] for s in self.samples.values())) for c in RGB]
+        # From the quad's centre, then from each of its columns and rows, to the middle sample, in render pixels.
+        self.offset = [t + 0.5 - p for t, p in zip(texel, self.position, strict=True)]
+        self.offsets = [[o + 0.5 * s, o - 0.5 * s] for o, s in zip(self.offset, frame.step, strict=True)]
+
+    def nearest(self, pixel: tuple[int, int], values: dict[tuple[int, int], Colour]) -> tuple[Colour, Value]:
+        """The value at the tap nearest to a pixel, and its squared distance in output pixels."""
+        i, j = (2 * p - 1 for p in pixel)  # the only way in which that tap can lie off the middle
+        dx, dy = self.offsets[0][pixel[0]], self.offsets[1][pixel[1]]
+        off_x, off_y = abs(dx) > 0.5, abs(dy) > 0.5
+        rows = [[select(off_x, values[i, row][c], values[0, row][c]) for c in RGB] for row in (0, j)]
+        distance = ((dx + off_x * i) * self.frame.ratio[0]) ** 2 + ((dy + off_y * j) * self.frame.ratio[1]) ** 2
+        return [select(off_y, rows[1][c], rows[0][c]) for c in RGB], distance
+
+    def in_history(self, tap: tuple[int, int], motion: Sequence[Value]) -> list[Value]:
+        """Where the point that a tap shows was in the previous output."""
+        return [self.centre[a] + motion[a] + (self.offset[a] + tap[a]) * self.frame.ratio[a] for a in (0, 1)]
+
+
+def luma(colour: Sequence[Value]) -> Value:
+    return 0.25 * (colour[0] + colour[2]) + 0.5 * colour[1]
+
+
+def lightness(colour: Sequence[Value]) -> Value:
+    return sqrt(luma(colour) + 1e-3)
+
+
+def squash(x: Value) -> Value:
+    """Odd, with slope 1 at 0, within (-1, 1)."""
+    return x / (1 + abs(x))
+
+
+def apart(a: Sequence[Value], b: Sequence[Value]) -> Value:
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+def resampling_loss(motion: Value) -> tuple[Value, Value]:
+    """The second and third moments of the bilinear filter for a shift by this many pixels."""
+    fraction = motion - floor(motion)
+    variance = fraction * (1 - fraction)
+    return variance, variance * (1 - 2 * fraction)
+
+
+def choose_motion(o: Options, window: Window, geometry: Buffer) -> tuple[list[Value], Value, Value, list[Value]]:
+    """Of the four samples around the quad's centre: the front surface's motion in output pixels, its log depth, and
+    how far the others' motions are from it.
+
+    Samples that move like the front one are interpolated. Taking one alone would be biased on every slanted surface,
+    and the history would creep.
+    """
+    frame = window.frame
+    corner = [floor(p - 0.5) for p in window.position]
+    u, v = (p - 0.5 - c for p, c in zip(window.position, corner, strict=True))
+    fetched = [frame.fetch(geometry, corner[0] + i, corner[1] + j) for i, j in PIXELS]
+    samples = [[s[0] * frame.ratio[0], s[1] * frame.ratio[1], s[2]] for s in fetched]
+    areas = [(u if i else 1 - u) * (v if j else 1 - v) for i, j in PIXELS]
+    ranked = [[*s, s[2] - 100 * (a < o.dilate) if o.dilate else s[2]] for s, a in zip(samples, areas, strict=True)]
+    front = ranked[0]
+    for other in ranked[1:]:
+        closer = other[3] > front[3]
+        front = [select(closer, a, b) for a, b in zip(other, front, strict=True)]
+    gaps = [apart(sample, front) for sample in samples]
+    weights = [(area + 1e-3) * maximum(1 - 2 * gap, 0) for area, gap in zip(areas, gaps, strict=True)]
+    scale = 1 / total(weights)
+    motion = [scale * total([w * s[a] for w, s in zip(weights, samples, strict=True)]) for a in (0, 1)]
+    back = [*samples[0][:2], gaps[0]]
+    for sample, gap in zip(samples[1:], gaps[1:], strict=True):
+        back = [select(gap > back[2], a, b) for a, b in zip([*sample[:2], gap], back, strict=True)]
+    split = total([area * gap for area, gap in zip(areas, gaps, strict=True)])
+    return (motion if o.smooth_motion else front[:2]), front[2], split, back[:2]
+
+
+def input_stage(
+    o: Options,
+    x: Value,
+    y: Value,
+    constants: Buffer,
+    colour: Buffer,
+    geometry: Buffer,
+    history: Buffer,
+    state: Buffer,
+    old_guide: Buffer,
+    features: Buffer,
+    guide: Buffer,
+) -> None:
+    """Compares the new samples with the warped history. Writes the quad's features, and its guide: motion, log depth
+    and trust in the history."""
+    frame = Frame(constants)
+    # The trunk's grid is padded; quads beyond the picture repeat the last one.
+    quad = [minimum(q, floor((size - 1) / 2)) for q, size in zip((x, y), frame.output, strict=True)]
+    window = Window(frame, quad, colour)
+    motion, depth, split, back = choose_motion(o, window, geometry)
+    motion = [half(m) for m in motion]
+    was = [c + m for c, m in zip(window.centre, motion, strict=True)]
+    inside = [(w > 0) * (w < size + 0.5) for w, size in zip(was, frame.output, strict=True)]
+    valid = (1 - frame.reset) * inside[0] * inside[1]
+    trust = valid * (1 - MASK_STRENGTH * window.mask)
+    guide.put(x, y, [*motion, half(depth), half(trust)])
+
+    darkest, brightest = lightness(window.low), lightness(window.high)
+    middle = 0.5 * (darkest + brightest)
+    gain = 2 / (brightest - darkest + 0.04)  # differences count relative to the local contrast
+    shapes, changes, closeness, weights, olds, seconds = [], [], [], [], [], []
+    for pixel in PIXELS:
+        near, distance = window.nearest(pixel, window.samples)
+        fetched = history.sample(was[0] + (pixel[0] - 0.5), was[1] + (pixel[1] - 0.5))
+        old = [select(valid, fetched[c], near[c]) for c in RGB]
+        olds.append(old)
+        shapes.append(2 * squash(gain * (lightness(old) - middle)))
+        changes.append(3 * squash(gain * (lightness(near) - lightness(old))))
+        closeness.append(2 / (1 + 2 * distance) - 1)
+        weights.append(3 * squash(4 * valid * fetched[3]) - 1)
+        if o.second:
+            other = history.sample(*(window.centre[a] + back[a] + (pixel[a] - 0.5) for a in (0, 1)))
+            seconds.append(valid * 3 * squash(gain * (lightness(other) - lightness(old))))
+    if o.second:
+        weights = [w + s for w, s in zip([0.25 * total(weights)] * 4, seconds, strict=True)]
+
+    sample, expected = window.samples[0, 0], history.sample(*window.in_history((0, 0), motion))
+    surprise = valid * squash(gain * (lightness(sample) - lightness(expected)))
+    linear_gain = gain * 0.5 / middle  # the same gain, for differences taken before the square root
+    error = [sample[c] - expected[c] for c in RGB]
+    chroma = valid * squash(linear_gain * (abs(error[0] - error[1]) + abs(error[2] - error[1])))
+    mean = [0.25 * total([old[c] for old in olds]) for c in RGB]
+    outside = total([abs(mean[c] - clamp(mean[c], window.low[c], window.high[c])) for c in RGB])
+    before = old_guide.sample(0.5 * was[0], 0.5 * was[1])
+    features.put_row(
+        [
+            *shapes,
+            *changes,
+            *closeness,
+            *weights,
+            4 * middle - 2,
+            2 - 0.08 * gain,
+            3 * surprise,
+            4 * abs(surprise) - 1,
+            3 * chroma,
+            4 * squash(linear_gain * outside),
+            4 * (resampling_loss(motion[0])[0] + resampling_loss(motion[1])[0]) - 1,
+            3 * squash(split),
+            2 * valid * squash(4 * (before[2] - depth)),  # something nearer was here: uncovered
+            3 * valid * squash(apart(before, motion)),  # something that moved otherwise was here
+            3 - 3 * trust,
+            4 * frame.step[0] - 2,
+            *(2 * valid * s for s in state.sample(0.5 * was[0], 0.5 * was[1])),
+        ]
+    )
+
+
+def warp(
+    o: Options, window: Window, history: Buffer, motion: Sequence[Value], strength: Sequence[Value]
+) -> dict[tuple[int, int], list[Value]]:
+    """The quad's history: bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
+
+    That is close to a six-tap filter, for 20 reads a quad.
+    """
+    start = [c + m - 0.5 for c, m in zip(window.centre, motion, strict=True)]
+    span = range(-2, 4)
+    reads = {
+        (i, j): history.sample(start[0] + i, start[1] + j)
+        for j in span
+        for i in span
+        if (i in (0, 1) and abs(j - 0.5) < o.reach + 1)
+        or (j in (0, 1) and abs(i - 0.5) < o.reach + 1)
+        or (o.corners and i in (-1, 2) and j in (-1, 2))
+    }
+    filters, bends = [], []
+    for shift in motion:
+        variance, skew = resampling_loss(shift)
+        second, third, fourth = 0.5 * variance * strength[0], 0.15 * skew * strength[1], 0.56 * variance**2 * strength[2]
+        bends.append(second)
+        if o.reach == 1:
+            filters.append({-1: -second, 1: -second})
+            continue
+        inner = -second - 4 * fourth
+        filters.append({-2: fourth + third, -1: inner - 2 * third, 1: inner + 2 * third, 2: fourth - third})
+    own = 1 - total([weight for taps in filters for weight in taps.values()])
+    result = {}
+    for i, j in PIXELS:
+        terms = [(w, reads[i + k, j]) for k, w in filters[0].items()] + [(w, reads[i, j + k]) for k, w in filters[1].items()]
+        if o.corners:
+            both = 2 * bends[0] * bends[1]
+            terms += [(both * ((-2, 1)[a * a] * (-2, 1)[b * b]), reads[i + a, j + b]) for a, b in TAPS]
+        result[i, j] = [*(own * reads[i, j][c] + total([w * read[c] for w, read in terms]) for c in RGB), reads[i, j][3]]
+    return result
+
+
+def reconstruct(
+    o: Options,
+    x: Value,
+    y: Value,
+    constants: Buffer,
+    colour: Buffer,
+    geometry: Buffer,
+    history: Buffer,
+    guide: Buffer,
+    controls: Buffer,
+    new_history: Buffer,
+    new_state: Buffer,
+    output: Buffer,
+) -> None:
+    """Blends the warped history with a filter of the new samples, then adds each pixel's nearest sample by weight."""
+    frame = Frame(constants)
+    window = Window(frame, (x, y), colour)
+    *motion, _, trust = guide.fetch(x, y)
+    k = controls.row()
+    new_state.put(x, y, [quantise(squash(s), 127) for s in k[12:16]])
+
+    olds = warp(o, window, history, motion, [2 * sigmoid(k[8]), 2 * sigmoid(k[10]), 2 * sigmoid(k[10])])
+    # With detail at 1 the filter works on how the samples differ from the history, which then keeps its fine detail
+    # through a change of lighting.
+    samples = window.samples
+    if o.detail:
+        detail = trust * sigmoid(k[7])
+        expected = {tap: history.sample(*window.in_history(tap, motion)) for tap in TAPS}
+        samples = {tap: [samples[tap][c] - detail * expected[tap][c] for c in RGB] for tap in TAPS}
+    along_x, along_y = exp2(clamp(k[0] + 1, -2, 2.5) * 0.5 + 0.5), exp2(clamp(k[1] + 1, -2, 2.5) * 0.5 + 0.5)
+    xx, yy, xy = along_x**2, along_y**2, 1.9 * squash(k[2]) * along_x * along_y
+    decay, falloff = sigmoid(k[4] + 3), exp2(minimum(k[6] + 1.5, 5))
+    prior = exp2(clamp(k[11] - 1, -6, 4))
+    restrain = sigmoid(k[9] - 2)
+    back = choose_motion(o, window, geometry)[3]
+    for n, pixel in enumerate(PIXELS):
+        old = olds[pixel]
+        if o.second:
+            other = history.sample(*(window.centre[a] + back[a] + (pixel[a] - 0.5) for a in (0, 1)))
+            share = sigmoid(k[24 + n] - 2) * squash(4 * apart(back, motion))
+            old = [mix(a, b, share) for a, b in zip(old, other, strict=True)]
+        weights = {}
+        for i, j in TAPS:
+            dx, dy = window.offsets[0][pixel[0]] + i, window.offsets[1][pixel[1]] + j
+            power = xx * dx**2 + yy * dy**2 + xy * dx * dy
+            if o.guided:
+                gap = (luma(window.samples[i, j]) - luma(old)) / (luma(window.high) - luma(window.low) + 1e-3)
+                power = power + trust * exp2(minimum(k[24], 3)) * minimum(gap**2, 2)
+            weights[i, j] = exp2(-power)
+        scale = 1 / total(list(weights.values()))
+        fresh = [scale * total([weights[tap] * samples[tap][c] for tap in TAPS]) for c in RGB]
+        if o.detail:
+            fresh = [fresh[c] + detail * old[c] for c in RGB]
+        held = [mix(old[c], clamp(old[c], window.low[c], window.high[c]), restrain) if o.clamp else old[c] for c in RGB]
+        keep = trust * sigmoid(k[3] + 3 + k[16 + n] if o.pixel_keep else k[3] + 3)
+        near, distance = window.nearest(pixel, window.samples)
+        gathered = MAX_WEIGHT * old[3] * keep * decay
+        added = exp2(minimum(k[5], 3) - falloff * distance)
+        alpha = added / (gathered + added + prior) if o.confidence else added / (added + 4 * prior)
+        blend = [mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB]
+        shown = blend
+        if o.residual:
+            shown = [blend[c] + 0.125 * k[20 + n] * (window.high[c] - window.low[c]) for c in RGB]
+        shown = [clamp(value, 0, 1) for value in shown]
+        stored = shown if o.residual == "history" else [clamp(value, 0, 1) for value in blend]
+        weight = minimum((gathered + added) / MAX_WEIGHT, 1)
+        px, py = 2 * x + pixel[0], 2 * y + pixel[1]
+        new_history.put(px, py, [quantise(value, 65535) for value in (*stored, weight)])
+        output.put(px, py, [*shown, 1])

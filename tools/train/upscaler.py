@@ -1,0 +1,105 @@
+"""One frame of the upscaler, as the engine runs it, and its error against a reference."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from kernel import Buffer, Kernel, Output
+from stages import FEATURES, PIXELS, RGB, Frame, Options, input_stage, reconstruct
+from tracing import Value, maximum, select, total
+
+PADDING = 128  # output pixels; the trunk halves the token grid five times
+CONSTANTS = 12
+
+Network = Callable[[Tensor], Tensor]
+
+
+class Inputs(NamedTuple):
+    """One frame of each clip in a batch."""
+
+    constants: Tensor  # [clips, 1, 1, CONSTANTS]: render size, output size, jitter, reset, exposure, hdr
+    colour: Tensor  # rgb and the bias mask; the render size says how much of it is in use
+    geometry: Tensor  # motion in render pixels, log2 of inverted depth
+
+
+class Memory(NamedTuple):
+    """What a frame leaves for the next."""
+
+    history: Tensor
+    state: Tensor
+    guide: Tensor
+
+    @staticmethod
+    def empty(clips: int, size: tuple[int, int], device: torch.device) -> Memory:
+        width, height = size
+        quads = (clips, -(-height // 2), -(-width // 2), 4)
+        return Memory(*(torch.zeros(shape, device=device) for shape in ((clips, height, width, 4), quads, quads)))
+
+
+def token_grid(image: Tensor) -> tuple[int, int]:
+    rows, columns = (-(-side // PADDING) * PADDING // 4 for side in image.shape[1:3])
+    return rows, columns
+
+
+def like(tensor: Tensor) -> Output:
+    clips, height, width, channels = tensor.shape
+    return Output((clips, height, width, channels))
+
+
+class Stages:
+    def __init__(self, options: Options) -> None:
+        self.input = Kernel(partial(input_stage, options), learning=(3, 4))
+        self.reconstruct = Kernel(partial(reconstruct, options), learning=(3, 5))
+
+    def frame(self, network: Network, inputs: Inputs, memory: Memory) -> tuple[Tensor, Memory]:
+        """The output in working space, and the next memory."""
+        grid = token_grid(memory.history)
+        precision = torch.bfloat16 if memory.history.is_cuda else torch.float32
+        rows = Output((len(memory.history), *grid, 4 * FEATURES), precision)
+        features, guide = self.input(grid, [*inputs, *memory], [rows, like(memory.guide)])
+        history, state, output = self.reconstruct(
+            grid,
+            [*inputs, memory.history, guide, network(features)],
+            [like(memory.history), like(memory.state), like(memory.history)],
+        )
+        return output, Memory(history, state, guide)
+
+
+def displayed(frame: Frame, value: Value) -> Value:
+    """As pictures are scored: sRGB for HDR, unchanged for LDR."""
+    curve = select(value < 0.0031308, 12.92 * value, 1.055 * maximum(value, 0.003) ** (1 / 2.4) - 0.055)
+    return select(frame.hdr, curve, value)
+
+
+def compare(
+    x: Value, y: Value, constants: Buffer, output: Buffer, reference: Buffer, before: Buffer, error: Buffer, sums: Buffer
+) -> None:
+    """Writes each pixel's error, and the quad's mean squared and absolute error and change of error."""
+    frame = Frame(constants)
+    errors, changes = [], []
+    for i, j in PIXELS:
+        at = 2 * x + i, 2 * y + j
+        got, wanted, last = output.fetch(*at), reference.fetch(*at), before.fetch(*at)
+        unexposed = [select(frame.hdr, t / (t + frame.exposure * (1 - t)), t) for t in got[:3]]
+        difference = [displayed(frame, unexposed[c]) - displayed(frame, wanted[c]) for c in RGB]
+        error.put(*at, [*difference, 0])
+        errors += difference
+        changes += [(1 - frame.reset) * (difference[c] - last[c]) for c in RGB]
+    terms = [[v**2 for v in errors], [abs(v) for v in errors], [v**2 for v in changes], [abs(v) for v in changes]]
+    sums.put_row([total(term) / len(term) for term in terms])
+
+
+COMPARE = Kernel(compare, learning=(1, 3))
+
+
+def judge(inputs: Inputs, output: Tensor, reference: Tensor, before: Tensor) -> tuple[Tensor, Tensor]:
+    """The error image, and [clips, 4] means as `compare` lists them. The size must be a multiple of 4."""
+    clips, height, width, _ = output.shape
+    grid = height // 4, width // 4
+    error, sums = COMPARE(grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 16))])
+    return error, sums.view(clips, -1, 256).mean(1).view(clips, -1, 4).mean(1)
