@@ -14,10 +14,14 @@ sdk_pins=(
     'libcatch2-dev=3.7.1-0.4~bpo12*' 'zlib1g-dev=1:1.2.13.*' 'libzstd-dev=1.5.4+*' 'libinih-dev=55-*'
     'libvulkan-volk-dev=1.4.304.*' 'libtinyexr-dev=1.0.10+*' 'libstb-dev=0.0~git20241109.*'
 )
+python_pins=(python=3.13 pytorch-cpu=2.14.1 numpy=2.5.5 pillow=12.3.0 pytest=9.1.1 mypy=2.3.0)
+lint_pins=(clang-tools=22.1.0 ruff=0.16.9)
 
 part_dir() { echo "$cache/$1-$(echo "${@:2}" | sha256sum | cut -c1-10)"; }
 
 tools=$(part_dir tools "${tools_pins[@]}")
+python=$(part_dir python "${python_pins[@]}")
+linters=$(part_dir lint "${lint_pins[@]}")
 
 die() {
     echo "dev: $*" >&2
@@ -66,11 +70,11 @@ unpack_debian() {
 install_sdk() {
     local dir=$1
     unpack_debian "$dir" "${sdk_pins[@]}"
-    find "$dir" -xtype l -delete
+    find "$dir" -name '*.so' -delete
     mkdir "$dir"/{bin,pkgconfig,runtime,layers}
     local file
     for file in "$dir"/usr/{lib/*,share}/pkgconfig/*.pc; do
-        sed "s|=/usr|=$dir/usr|" "$file" >"$dir/pkgconfig/${file##*/}"
+        sed -e "s|=/usr|=$dir/usr|" -e 's|^libdir=.*}/lib$|&/x86_64-linux-gnu|' "$file" >"$dir/pkgconfig/${file##*/}"
     done
     ln -s "$tools"/include/{vulkan,vk_video,vma/vk_mem_alloc.h,spdlog,fmt,CLI,nlohmann} "$dir/usr/include"
     ln -s "$tools"/bin/{meson,ninja,ccache,pkgconf,glslc,spirv-opt,spirv-val,spirv-dis} "$dir/bin"
@@ -101,3 +105,6 @@ need_toolchain() {
     install_once "$sdk" install_sdk
     export PATH=$sdk/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 }
+
+need_python() { install_once "$python" install_conda "${python_pins[@]}"; }
+need_linters() { install_once "$linters" install_conda "${lint_pins[@]}"; }

@@ -58,7 +58,8 @@ inline constexpr Pair render_size{"DLSS.Render.Subrect.Dimensions.Width", "DLSS.
 inline constexpr Pair colour_base{"DLSS.Input.Color.Subrect.Base.X", "DLSS.Input.Color.Subrect.Base.Y"};
 inline constexpr Pair depth_base{"DLSS.Input.Depth.Subrect.Base.X", "DLSS.Input.Depth.Subrect.Base.Y"};
 inline constexpr Pair motion_base{"DLSS.Input.MV.Subrect.Base.X", "DLSS.Input.MV.Subrect.Base.Y"};
-inline constexpr Pair bias_current_base{"DLSS.Input.Bias.Current.Color.Subrect.Base.X", "DLSS.Input.Bias.Current.Color.Subrect.Base.Y"};
+inline constexpr Pair bias_current_base{"DLSS.Input.Bias.Current.Color.Subrect.Base.X",
+                                        "DLSS.Input.Bias.Current.Color.Subrect.Base.Y"};
 inline constexpr Pair output_base{"DLSS.Output.Subrect.Base.X", "DLSS.Output.Subrect.Base.Y"};
 
 }  // namespace d4r::ngx::key
