@@ -38,7 +38,7 @@ subdir('engine')
 subdir('ngx_shim')
 subdir('tools/cli')
 
-alias_target('dist-files', [ngx_library, d4r_cli, volk_library])
+alias_target('dist-files', ngx_library, d4r_cli)
 
 if get_option('tests')
   subdir('tests')

@@ -15,6 +15,8 @@ inline constexpr const char* needs_updated_driver = "SuperSampling.NeedsUpdatedD
 inline constexpr const char* min_driver_major = "SuperSampling.MinDriverVersionMajor";
 inline constexpr const char* min_driver_minor = "SuperSampling.MinDriverVersionMinor";
 inline constexpr const char* feature_init_result = "SuperSampling.FeatureInitResult";
+inline constexpr const char* ray_reconstruction_available = "SuperSamplingDenoising.Available";
+inline constexpr const char* frame_generation_available = "FrameGeneration.Available";
 inline constexpr const char* optimal_settings_callback = "DLSSOptimalSettingsCallback";
 inline constexpr const char* stats_callback = "DLSSGetStatsCallback";
 

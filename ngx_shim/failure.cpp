@@ -1,0 +1,52 @@
+#include "ngx_shim/failure.hpp"
+
+#include <array>
+#include <cstdio>
+#include <new>
+
+#include "engine/engine.hpp"
+#include "ngx_shim/log.hpp"
+
+namespace d4r::ngx {
+namespace {
+
+Result result_of(engine::Fault fault) {
+    switch (fault) {
+    case engine::Fault::invalid_argument: return Result::invalid_parameter;
+    case engine::Fault::unsupported_device: return Result::feature_not_supported;
+    case engine::Fault::unsupported_input_format: return Result::unsupported_input_format;
+    case engine::Fault::unsupported_output_format: return Result::unsupported_format;
+    case engine::Fault::bad_model: return Result::unable_to_initialize_feature;
+    case engine::Fault::out_of_memory: return Result::out_of_gpu_memory;
+    case engine::Fault::device_lost:
+    case engine::Fault::platform: break;
+    }
+    return Result::platform_error;
+}
+
+Result report(const char* call, Result result, const char* reason) {
+    std::array<char, 1024> line{};  // not a string: the reason may be that memory ran out
+    std::snprintf(line.data(), line.size(), "%s: %s (%s)", call, reason, name(result).data());  // NOLINT(*-data-usage)
+    log::error(line.data());
+    return result;
+}
+
+}  // namespace
+
+Result report_current_exception(const char* call) noexcept {
+    try {
+        throw;
+    } catch (const Failure& failure) {
+        return report(call, failure.result(), failure.what());
+    } catch (const engine::Error& error) {
+        return report(call, result_of(error.fault()), error.what());
+    } catch (const std::bad_alloc&) {
+        return report(call, Result::platform_error, "out of host memory");
+    } catch (const std::exception& error) {
+        return report(call, Result::fail, error.what());
+    } catch (...) {
+        return report(call, Result::fail, "unknown exception");
+    }
+}
+
+}  // namespace d4r::ngx

@@ -1,0 +1,133 @@
+#include "ngx_shim/log.hpp"
+
+#ifdef _WIN32
+#define SPDLOG_WCHAR_FILENAMES
+#endif
+#include <spdlog/logger.h>
+#include <spdlog/sinks/rotating_file_sink.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "ngx_shim/immortal.hpp"
+
+namespace d4r::ngx::log {
+namespace {
+
+using Level = spdlog::level::level_enum;
+
+constexpr size_t max_file_bytes = 1 << 20;
+/// A fault whose message holds a changing number would otherwise still write a line on every frame.
+constexpr size_t max_lines_per_level = 200;
+
+std::filesystem::path state_folder() {
+#ifdef _WIN32
+    if (const wchar_t* local = _wgetenv(L"LOCALAPPDATA")) return local;
+#else
+    if (const char* state = std::getenv("XDG_STATE_HOME"); state && *state == '/') return state;
+    if (const char* home = std::getenv("HOME")) return std::filesystem::path(home) / ".local" / "state";
+#endif
+    return {};
+}
+
+class LogFile {
+public:
+    LogFile() {
+        const char* setting = std::getenv("D4R_LOG");
+        if (!setting || !*setting) return;
+        // spdlog reads a name that it does not know as "off".
+        const Level named = spdlog::level::from_str(setting);
+        if (named != Level::off || std::string_view(setting) == "off") {
+            level_ = named;
+        } else {
+            write(Level::warn,
+                  fmt::format("D4R_LOG={} is not off, error, warning, info or debug; using info", setting));
+        }
+    }
+
+    void write(Level level, std::string_view message) {
+        if (level < level_) return;
+        if (!std::exchange(tried_, true)) open();
+        if (logger_) logger_->log(level, message);
+    }
+
+private:
+    void open() {
+        const std::filesystem::path folder = state_folder();
+        if (folder.empty()) return;
+        try {
+            logger_ =
+                std::make_unique<spdlog::logger>("d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(
+                                                            (folder / "d4r" / "d4r.log").native(), max_file_bytes, 1));
+        } catch (const spdlog::spdlog_ex&) {
+            return;  // A read-only home must not cost the player the upscaler.
+        }
+        logger_->set_pattern("%Y-%m-%d %T [%P] %l: %v");
+        logger_->set_level(Level::trace);
+        logger_->flush_on(Level::trace);  // the log matters most after a crash
+    }
+
+    Level level_ = Level::info;
+    bool tried_ = false;
+    std::unique_ptr<spdlog::logger> logger_;
+};
+
+struct State {
+    std::mutex mutex;
+    LogFile file;
+    CommonInfo host;
+    std::map<Level, std::set<std::string, std::less<>>> written;
+};
+
+void write(Level level, std::string_view message) noexcept try {
+    auto& state = immortal<State>();
+    std::unique_lock lock(state.mutex);
+    auto& written = state.written[level];
+    if (written.size() > max_lines_per_level || written.contains(message)) return;
+    written.emplace(message);
+    if (written.size() > max_lines_per_level) message = "too many lines of this level; the rest are left out";
+
+    const CommonInfo host = state.host;
+    if (!host.log || !host.log_exclusive) state.file.write(level, message);
+    lock.unlock();
+
+    const LogLevel host_level = level == Level::debug ? LogLevel::verbose : LogLevel::on;
+    if (host.log && host.log_level >= host_level) {
+        host.log(fmt::format("d4r {}: {}", spdlog::level::to_string_view(level), message).c_str(), host_level,
+                 Feature::super_sampling);
+    }
+} catch (...) {  // NOLINT(bugprone-empty-catch): there is nowhere left to report it
+}
+
+}  // namespace
+
+void attach_host(const CommonInfo* info) noexcept try {
+    auto& state = immortal<State>();
+    const std::scoped_lock lock(state.mutex);
+    state.written.clear();
+    if (info) state.host = *info;
+} catch (...) {  // NOLINT(bugprone-empty-catch): as above
+}
+
+void detach_host() noexcept {
+    const CommonInfo nobody;
+    attach_host(&nobody);
+}
+
+void error(std::string_view message) noexcept {
+    write(Level::err, message);
+}
+
+void info(std::string_view message) noexcept {
+    write(Level::info, message);
+}
+
+void debug(std::string_view message) noexcept {
+    write(Level::debug, message);
+}
+
+}  // namespace d4r::ngx::log

@@ -1,0 +1,116 @@
+#include "ngx_shim/plan.hpp"
+
+#include <utility>
+
+#include "ngx_shim/failure.hpp"
+
+namespace d4r::ngx {
+namespace {
+
+template <typename T>
+struct Choice {
+    T value;
+    const char* reason;
+};
+
+engine::EnabledFeatures enabled_features(uint32_t bits) {
+    return {
+        .shader_float16 = (bits & device_feature::shader_float16) != 0,
+        .storage_buffer_16bit = (bits & device_feature::storage_buffer_16bit) != 0,
+        .subgroup_size_control = (bits & device_feature::subgroup_size_control) != 0,
+        .cooperative_matrix = (bits & device_feature::cooperative_matrix) != 0,
+    };
+}
+
+engine::Preset to_engine(Preset preset) {
+    switch (preset) {
+    case Preset::automatic:
+    case Preset::e: break;
+    }
+    return engine::Preset::e;
+}
+
+engine::Backend to_engine(Backend backend) {
+    switch (backend) {
+    case Backend::coopmat: return engine::Backend::coopmat;
+    case Backend::fp16: return engine::Backend::fp16;
+    case Backend::automatic:
+    case Backend::fp32: break;
+    }
+    return engine::Backend::fp32;
+}
+
+Backend from_engine(engine::Backend backend) {
+    switch (backend) {
+    case engine::Backend::coopmat: return Backend::coopmat;
+    case engine::Backend::fp16: return Backend::fp16;
+    case engine::Backend::fp32: break;
+    }
+    return Backend::fp32;
+}
+
+Choice<Preset> choose_preset(const CreateRequest& request) {
+    if (request.preset != Preset::automatic) return {request.preset, "asked for"};
+    return {Preset::e, "the default"};
+}
+
+Choice<Backend> choose_backend(const CreateRequest& request, Backend best) {
+    if (request.backend == Backend::automatic) {
+        return {best, request.device_features != 0 ? "the fastest that the enabled device features allow"
+                                                   : "no device feature is known to be enabled"};
+    }
+    if (request.backend > best) {
+        throw Failure(Result::unsupported_parameter,
+                      "the " + std::string(name(request.backend)) + " backend needs device features that this GPU " +
+                          "lacks or that are not enabled; the fastest available is " + std::string(name(best)));
+    }
+    return {request.backend, "asked for"};
+}
+
+template <typename T>
+std::string to_text(Choice<T> choice) {
+    return std::string(name(choice.value)) + " (" + choice.reason + ")";
+}
+
+std::string flag_names(uint32_t flags) {
+    constexpr std::pair<uint32_t, const char*> names[] = {
+        {create_flag::hdr, " IsHDR"},
+        {create_flag::motion_at_render_size, " MVLowRes"},
+        {create_flag::motion_jittered, " MVJittered"},
+        {create_flag::depth_inverted, " DepthInverted"},
+        {create_flag::auto_exposure, " AutoExposure"},
+        {create_flag::upscale_alpha, " AlphaUpscaling"},
+    };
+    std::string text;
+    for (const auto& [bit, flag_name] : names) {
+        if (flags & bit) text += flag_name;
+    }
+    return text.empty() ? " none" : text;
+}
+
+}  // namespace
+
+Plan make_plan(const CreateRequest& request, const engine::BorrowedDevice& device) {
+    const engine::EnabledFeatures enabled = enabled_features(request.device_features);
+    const Choice<Backend> backend = choose_backend(request, from_engine(engine::best_backend(device, enabled)));
+    const Choice<Preset> preset = choose_preset(request);
+    const auto has = [&](uint32_t flag) { return (request.flags & flag) != 0; };
+    return {
+        .preset = preset.value,
+        .backend = backend.value,
+        .upscaler = {.output = request.output,
+                     .preset = to_engine(preset.value),
+                     .backend = to_engine(backend.value),
+                     .enabled = enabled,
+                     .hdr = has(create_flag::hdr),
+                     .motion_at_render_size = has(create_flag::motion_at_render_size),
+                     .motion_jittered = has(create_flag::motion_jittered),
+                     .depth_inverted = has(create_flag::depth_inverted),
+                     .auto_exposure = has(create_flag::auto_exposure),
+                     .upscale_alpha = has(create_flag::upscale_alpha)},
+        .summary = ngx::to_text(request.render) + " -> " + ngx::to_text(request.output) + ", preset " +
+                   to_text(preset) + ", backend " + to_text(backend) + ", flags" + flag_names(request.flags),
+    };
+}
+
+}  // namespace d4r::ngx

@@ -1,0 +1,176 @@
+#include "ngx_shim/runtime.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "ngx_shim/failure.hpp"
+#include "ngx_shim/immortal.hpp"
+#include "ngx_shim/log.hpp"
+#include "ngx_shim/plan.hpp"
+
+namespace d4r::ngx {
+
+struct Runtime::LiveFeature {
+    LiveFeature(engine::Device& device, const CreateRequest& create_request, const Plan& plan)
+        : request(create_request), upscaler(device, plan.upscaler) {}
+
+    CreateRequest request;
+    engine::Upscaler upscaler;
+};
+
+struct Runtime::Device {
+    Device(DeviceKey device_key, const engine::BorrowedDevice& handles) : key(device_key), borrowed(handles) {}
+
+    [[nodiscard]] bool matches(DeviceKey other) const {
+        return other.api == key.api && (!other.handle || other.handle == key.handle);
+    }
+
+    const DeviceKey key;
+    const engine::BorrowedDevice borrowed;
+
+    std::mutex mutex;  ///< guards the rest, and serialises the engine
+    bool removed = false;
+    std::optional<engine::Device> engine;  ///< made for the first feature: many games initialise NGX and never use it
+    std::map<uint32_t, LiveFeature> features;
+};
+
+namespace {
+
+Failure not_initialised() {
+    return {Result::not_initialized, "NGX is not initialised for this device"};
+}
+
+Failure unknown_feature() {
+    return {Result::feature_not_found, "this feature was never created, or is already released"};
+}
+
+/// The engine's stage names as C strings.
+struct StageNames {
+    StageNames() {
+        for (const std::string_view stage : engine::Upscaler::stage_names()) {
+            pointers.push_back(texts.emplace_back(stage).c_str());
+        }
+    }
+
+    std::deque<std::string> texts;
+    std::vector<const char*> pointers;
+};
+
+void write_choices(Parameters& parameters, const Plan& plan) {
+    const auto& stages = immortal<StageNames>().pointers;
+    parameters.set(key::chosen_preset, plan.preset);
+    parameters.set(key::chosen_backend, plan.backend);
+    parameters.set(key::stage_count, static_cast<uint32_t>(stages.size()));
+    parameters.set(key::stage_names, stages.data());
+}
+
+}  // namespace
+
+void Runtime::add_device(DeviceKey key, const engine::BorrowedDevice& borrowed) {
+    const std::scoped_lock lock(mutex_);
+    if (std::ranges::any_of(devices_, [&](const auto& device) { return device->matches(key); })) return;
+    devices_.push_back(std::make_shared<Device>(key, borrowed));
+}
+
+void Runtime::remove_devices(DeviceKey key) {
+    std::vector<std::shared_ptr<Device>> leaving;
+    {
+        const std::scoped_lock lock(mutex_);
+        const auto matches = [&](const auto& device) { return device->matches(key); };
+        std::ranges::copy_if(devices_, std::back_inserter(leaving), matches);
+        std::erase_if(devices_, matches);
+    }
+    if (leaving.empty()) throw not_initialised();
+    for (const auto& device : leaving) {
+        const std::scoped_lock device_lock(device->mutex);
+        device->removed = true;
+        device->features.clear();
+        device->engine.reset();
+        const std::scoped_lock lock(mutex_);
+        std::erase_if(owners_, [&](const auto& entry) { return entry.second == device; });
+    }
+}
+
+bool Runtime::has_devices() const {
+    const std::scoped_lock lock(mutex_);
+    return !devices_.empty();
+}
+
+void Runtime::require_device(DeviceKey key) const {
+    std::ignore = find_device(key);
+}
+
+Handle* Runtime::create_feature(DeviceKey key, Parameters& parameters) {
+    const std::shared_ptr<Device> device = find_device(key);
+    const CreateRequest request = read_create_request(parameters);
+
+    std::unique_lock device_lock(device->mutex);
+    if (device->removed) throw not_initialised();
+    const Plan plan = make_plan(request, device->borrowed);
+    if (!device->engine) device->engine.emplace(device->borrowed);
+
+    std::unique_lock lock(mutex_);
+    Handle& handle = handles_.emplace_back(Handle{static_cast<uint32_t>(handles_.size() + 1)});
+    lock.unlock();
+    device->features.try_emplace(handle.id, *device->engine, request, plan);
+    lock.lock();
+    owners_.emplace(handle.id, device);
+    lock.unlock();
+    device_lock.unlock();
+
+    write_choices(parameters, plan);
+    log::info("upscaling " + plan.summary);
+    return &handle;
+}
+
+void Runtime::evaluate_feature(Handle handle, VkCommandBuffer cmd, const Parameters& parameters, ImageSource& images) {
+    const std::shared_ptr<Device> device = find_owner(handle);
+    const std::scoped_lock device_lock(device->mutex);
+    const auto entry = device->features.find(handle.id);
+    if (entry == device->features.end()) throw unknown_feature();
+    LiveFeature& feature = entry->second;
+    feature.upscaler.evaluate(cmd, read_frame(parameters, feature.request, images));
+}
+
+void Runtime::release_feature(Handle handle) {
+    const std::shared_ptr<Device> device = find_owner(handle);
+    const std::scoped_lock device_lock(device->mutex);
+    if (device->features.erase(handle.id) == 0) throw unknown_feature();
+    const std::scoped_lock lock(mutex_);
+    owners_.erase(handle.id);
+}
+
+uint64_t Runtime::memory_bytes() const {
+    std::unique_lock lock(mutex_);
+    const auto devices = devices_;
+    lock.unlock();
+
+    uint64_t total = 0;
+    for (const auto& device : devices) {
+        const std::scoped_lock device_lock(device->mutex);
+        if (device->engine) total += device->engine->memory_bytes();
+    }
+    return total;
+}
+
+std::shared_ptr<Runtime::Device> Runtime::find_device(DeviceKey key) const {
+    const std::scoped_lock lock(mutex_);
+    const auto latest =
+        std::find_if(devices_.rbegin(), devices_.rend(), [&](const auto& device) { return device->matches(key); });
+    if (latest == devices_.rend()) throw not_initialised();
+    return *latest;
+}
+
+std::shared_ptr<Runtime::Device> Runtime::find_owner(Handle handle) const {
+    const std::scoped_lock lock(mutex_);
+    const auto entry = owners_.find(handle.id);
+    if (entry == owners_.end()) throw unknown_feature();
+    return entry->second;
+}
+
+Runtime& runtime() {
+    return immortal<Runtime>();
+}
+
+}  // namespace d4r::ngx

@@ -1,0 +1,81 @@
+#include "ngx_shim/vulkan/gpu.hpp"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
+
+#include <string>
+
+#include "ngx/device_features.hpp"
+#include "ngx_shim/failure.hpp"
+#include "ngx_shim/log.hpp"
+
+namespace d4r::ngx::vulkan {
+namespace {
+
+/// The loader stays loaded: the host has it open anyway.
+void* open_system_loader() {
+#ifdef _WIN32
+    const HMODULE library = LoadLibraryW(L"vulkan-1.dll");
+    return library ? reinterpret_cast<void*>(GetProcAddress(library, "vkGetInstanceProcAddr")) : nullptr;
+#else
+    void* library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+    return library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
+#endif
+}
+
+template <typename Function>
+Function instance_function(PFN_vkGetInstanceProcAddr load, VkInstance instance, const char* name) {
+    if (const auto function = load(required(instance, "the instance"), name))
+        return reinterpret_cast<Function>(function);
+    throw Failure(Result::platform_error, std::string("the Vulkan instance has no ") + name);
+}
+
+VkPhysicalDeviceProperties properties_of(PFN_vkGetInstanceProcAddr load, VkInstance instance, VkPhysicalDevice gpu) {
+    VkPhysicalDeviceProperties properties{};
+    instance_function<PFN_vkGetPhysicalDeviceProperties>(load, instance, "vkGetPhysicalDeviceProperties")(
+        required(gpu, "the physical device"), &properties);
+    return properties;
+}
+
+bool is_usable(const VkPhysicalDeviceProperties& properties) {
+    return properties.apiVersion >= VK_API_VERSION_1_3;
+}
+
+}  // namespace
+
+PFN_vkGetInstanceProcAddr system_loader() {
+    static void* const entry = open_system_loader();
+    if (!entry) throw Failure(Result::platform_error, "the Vulkan loader could not be opened");
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+}
+
+engine::BorrowedDevice connect(engine::BorrowedDevice given) {
+    if (!given.get_instance_proc_addr) given.get_instance_proc_addr = system_loader();
+    if (!given.get_device_proc_addr) {
+        given.get_device_proc_addr = instance_function<PFN_vkGetDeviceProcAddr>(given.get_instance_proc_addr,
+                                                                                given.instance, "vkGetDeviceProcAddr");
+    }
+    const auto properties = properties_of(given.get_instance_proc_addr, given.instance, given.physical_device);
+    const std::string gpu_name = properties.deviceName;
+    if (!is_usable(properties)) throw Failure(Result::feature_not_supported, gpu_name + " does not offer Vulkan 1.3");
+    log::info("d4r " D4R_VERSION " on " + gpu_name);
+    return given;
+}
+
+bool is_usable(VkInstance instance, VkPhysicalDevice gpu) {
+    return is_usable(properties_of(system_loader(), instance, gpu));
+}
+
+std::span<VkExtensionProperties> wanted_device_extensions(VkInstance instance, VkPhysicalDevice gpu) {
+    // Lets the engine write the output in any format on a device made for Vulkan 1.2 or older.
+    static VkExtensionProperties format_flags{VK_KHR_FORMAT_FEATURE_FLAGS_2_EXTENSION_NAME,
+                                              VK_KHR_FORMAT_FEATURE_FLAGS_2_SPEC_VERSION};
+    const bool offered = has_device_extension(system_loader(), required(instance, "the instance"),
+                                              required(gpu, "the physical device"), format_flags.extensionName);
+    return {&format_flags, offered ? 1U : 0U};
+}
+
+}  // namespace d4r::ngx::vulkan
