@@ -14,7 +14,7 @@ sdk_pins=(
     'libcatch2-dev=3.7.1-0.4~bpo12*' 'zlib1g-dev=1:1.2.13.*' 'libzstd-dev=1.5.4+*' 'libinih-dev=55-*'
     'libvulkan-volk-dev=1.4.304.*' 'libtinyexr-dev=1.0.10+*' 'libstb-dev=0.0~git20241109.*'
 )
-python_pins=(python=3.13 pytorch-cpu=2.14.1 numpy=2.5.5 pillow=12.3.0 pytest=9.1.1 mypy=2.3.0)
+python_pins=(python=3.13 pytorch-cpu=2.14.1 numpy=2.5.4 pillow=12.3.0 pytest=9.1.1 mypy=1.20.0)
 lint_pins=(clang-tools=22.1.0 ruff=0.16.9)
 
 part_dir() { echo "$cache/$1-$(echo "${@:2}" | sha256sum | cut -c1-10)"; }
@@ -46,8 +46,8 @@ install_once() {
 install_conda() {
     command -v micromamba >/dev/null || die "micromamba is not on the PATH. Get it from" \
         "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
-    flock "$cache/mamba.lock" micromamba create --quiet --yes --root-prefix "$cache/mamba" --prefix "$1" \
-        --override-channels --channel conda-forge "${@:2}"
+    flock "$cache/mamba.lock" micromamba create --yes --root-prefix "$cache/mamba" --prefix "$1" \
+        --override-channels --channel conda-forge "${@:2}" >/dev/null
 }
 
 # Unpacks Debian packages into a folder, with private apt state: no root, and the system stays as it is.
