@@ -1,0 +1,61 @@
+// The part of a game that depends on its graphics API: a device with NGX initialised on it. Failures throw Error.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "client/image.hpp"
+#include "client/texels.hpp"
+#include "ngx/extension.hpp"
+#include "ngx/parameters.hpp"
+
+namespace d4r::client {
+
+struct HostOptions {
+    std::filesystem::path library;  ///< empty: find_library()
+    std::string device;             ///< an index or part of a name; empty: the most capable kind of device
+    uint32_t device_features = ngx::device_feature::all;  ///< to enable where the GPU has them
+    bool robust = false;                                  ///< robust buffer and image access, as vkd3d-proton asks for
+    bool echo_log = false;
+};
+
+struct TextureDesc {
+    enum class Role : uint8_t { input, output };
+    Size size;
+    Format format = Format::rgba16f;
+    Role role = Role::input;
+};
+
+/// Starts as zeros and, between calls, rests in the state that NGX expects for its role. Must not outlive its Host.
+class Texture {
+public:
+    virtual ~Texture() = default;
+
+    /// The value for one of NGX's resource keys.
+    [[nodiscard]] virtual void* resource() = 0;
+    virtual void upload(std::span<const std::byte> texels) = 0;
+    [[nodiscard]] virtual Texels download() = 0;
+};
+
+using OwnedParameters = std::unique_ptr<ngx::Parameters, std::function<void(ngx::Parameters*)>>;
+using OwnedFeature = std::unique_ptr<ngx::Handle, std::function<void(ngx::Handle*)>>;
+
+/// Every call, those of its textures too, has finished on the GPU when it returns. Outlives all that it hands out.
+class Host {
+public:
+    virtual ~Host() = default;
+
+    [[nodiscard]] virtual std::string device_name() const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Texture> create_texture(const TextureDesc& desc) = 0;
+
+    /// A new object that holds the capabilities, and serves for creating and evaluating too.
+    [[nodiscard]] virtual OwnedParameters create_parameters() = 0;
+    [[nodiscard]] virtual OwnedFeature create_feature(ngx::Parameters& parameters) = 0;
+    virtual void evaluate(const ngx::Handle& feature, const ngx::Parameters& parameters) = 0;
+};
+
+}  // namespace d4r::client

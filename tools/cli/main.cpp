@@ -1,0 +1,170 @@
+// The command line of d4r.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "client/files.hpp"
+#include "commands.hpp"
+
+namespace d4r::cli {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+constexpr uint32_t max_frames = 10'000;
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
+                      const std::string& help) {
+    return command.add_option_function<std::string>(
+        name,
+        [&path, name](const std::string& text) {
+            if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
+            path = client::utf8_path(text);
+        },
+        help);
+}
+
+CLI::Option* add_size(CLI::App& command, const std::string& name, client::Size& size, const std::string& help) {
+    const auto store = [&size, name](const std::string& text) {
+        try {
+            size = client::parse_size(text);
+        } catch (const client::Error& error) {
+            throw CLI::ValidationError(name, error.what());
+        }
+    };
+    return command.add_option_function<std::string>(name, store, help)->type_name("WxH")->default_str(to_string(size));
+}
+
+void add_count(CLI::App& command, const std::string& name, uint32_t& count, uint32_t least, const std::string& help) {
+    command.add_option(name, count, help)
+        ->type_name("N")
+        ->check(CLI::Range(least, max_frames).description(""))
+        ->capture_default_str();
+}
+
+/// One of `choices` by its name, in either case.
+template <typename Enum, size_t Count>
+void add_choice(CLI::App& command, const std::string& name, Enum& value, const Enum (&choices)[Count],
+                const std::string& help) {
+    std::vector<std::string> names;
+    for (const Enum choice : choices) names.emplace_back(ngx::name(choice));
+    const auto store = [&value, &choices](const std::string& text) {
+        value = *std::ranges::find(choices, text, [](Enum choice) { return ngx::name(choice); });
+    };
+    command.add_option_function<std::string>(name, store, help)
+        ->type_name("")
+        ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->default_str(std::string(ngx::name(value)));
+}
+
+/// Without --render, the render size is half of the output size.
+void add_sizes(CLI::App& command, client::GameDesc& game) {
+    const CLI::Option* render =
+        add_size(command, "--render", game.render, "Size of the input [half of the output]")->default_str("");
+    add_size(command, "--output", game.output, "Size of the result, from 32x32 to 8192x8192");
+    command.parse_complete_callback([render, &game] {
+        if (render->empty()) game.render = {(game.output.width + 1) / 2, (game.output.height + 1) / 2};
+    });
+}
+
+void add_common(CLI::App& command, client::HostOptions& host, client::GameDesc& game) {
+    add_choice(command, "--preset", game.preset, ngx::all_presets, "The network");
+    add_choice(command, "--backend", game.backend, ngx::all_backends,
+               "The kernels; auto is the fastest that the device can run");
+    command.add_flag("--auto-exposure", game.auto_exposure, "Let the library meter each frame, in place of exposure 1");
+    command.add_option("--device", host.device, "GPU by index or by part of its name [a discrete one first]")
+        ->type_name("GPU");
+    add_path(command, "--library", host.library, "NGX library to load [the one that came with this program]")
+        ->type_name("FILE");
+    command.add_flag("-v,--verbose", host.echo_log, "Show the library's log");
+}
+
+void add_demo(CLI::App& app) {
+    const auto options = std::make_shared<DemoOptions>();
+    CLI::App& command = *app.add_subcommand("demo", "Upscale a built-in moving scene and write a side-by-side PNG");
+    add_path(command, "-o,--picture", options->picture, "Where to write the PNG")
+        ->type_name("FILE")
+        ->default_str(client::to_string(options->picture));
+    add_sizes(command, options->game);
+    add_count(command, "--frames", options->frames, 1, "Frames to play; the last one is shown");
+    command.add_flag("--still", options->still, "Stop the camera and the ball");
+    command.add_flag_callback("--ldr", [options] { options->game.hdr = false; }, "Tone-map before upscaling");
+    add_common(command, options->host, options->game);
+    command.footer("Example: d4r demo --render 320x180 --output 960x540 -o street.png");
+    command.final_callback([options] { demo(*options); });
+}
+
+void add_upscale(CLI::App& app) {
+    const auto options = std::make_shared<UpscaleOptions>();
+    CLI::App& command = *app.add_subcommand("upscale", "Upscale a sequence of EXR frames, or score the result");
+    add_path(command, "SEQUENCE", options->sequence, "Folder that holds a sequence.json, or that file itself")
+        ->type_name("")
+        ->required();
+    add_path(command, "-o,--folder", options->folder, "Write DIR/output-NNN.exr for every frame")->type_name("DIR");
+    command.add_flag("--score", options->score, "Print psnr, psnr_early and tpsnr against the references, as JSON");
+    add_common(command, options->host, options->game);
+    command.footer("Example: d4r upscale my-sequence -o out --preset E\ndocs/cli.md describes the sequence format.");
+    command.final_callback([options] {
+        if (options->folder.empty() && !options->score) throw CLI::RequiredError("-o DIR or --score");
+        upscale(*options);
+    });
+}
+
+void add_bench(CLI::App& app) {
+    const auto options = std::make_shared<BenchOptions>();
+    CLI::App& command = *app.add_subcommand("bench", "Measure GPU time, memory and CPU time per frame");
+    add_sizes(command, options->game);
+    command.add_flag("--robust", options->host.robust, "Turn on robust buffer and image access, as vkd3d-proton does");
+    command.add_flag("--json", options->json, "Print one line of JSON");
+    add_count(command, "--warm-up", options->warm_up_frames, 0, "Frames to run before the timed ones");
+    add_count(command, "--frames", options->timed_frames, 1, "Timed frames; each figure is their median");
+    add_common(command, options->host, options->game);
+    command.footer("Example: d4r bench --preset E --backend fp16 --render 1280x720 --output 2560x1440");
+    command.final_callback([options] { bench(*options); });
+}
+
+int fail(const char* message, int status) {
+    std::fprintf(stderr, "d4r: %s%s\n", message, status == exit_usage ? " (see --help)" : "");
+    return status;
+}
+
+int run(int argc, char** argv) {
+    CLI::App app("An open replacement for NGX super resolution. These commands drive its library as a game would.",
+                 "d4r");
+    app.set_version_flag("--version", "d4r " D4R_VERSION);
+    app.require_subcommand(0, 1);
+    add_demo(app);
+    add_upscale(app);
+    add_bench(app);
+    app.footer("d4r SUBCOMMAND --help lists a subcommand's options.");
+    try {
+        app.parse(argc, app.ensure_utf8(argv));
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        return fail(error.what(), exit_usage);
+    }
+    if (app.get_subcommands().empty()) {
+        std::fputs(app.help().c_str(), stderr);
+        return exit_usage;
+    }
+    return std::fflush(stdout) == 0 ? 0 : fail("cannot write to standard output", exit_failure);
+}
+
+}  // namespace
+}  // namespace d4r::cli
+
+int main(int argc, char** argv) {
+    using namespace d4r::cli;
+    try {
+        return run(argc, argv);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory", exit_failure);
+    } catch (const std::exception& error) {
+        return fail(error.what(), exit_failure);
+    }
+}
