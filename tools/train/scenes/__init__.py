@@ -1,0 +1,6 @@
+"""Procedural 3D clips with the inputs that a game gives an upscaler, and supersampled references."""
+
+from .clips import FIRST_TRAINING_SEED, VALIDATION, Clip, Frames
+from .renderer import Renderer
+
+__all__ = ["FIRST_TRAINING_SEED", "VALIDATION", "Clip", "Frames", "Renderer"]

@@ -1,0 +1,41 @@
+"""What names a clip, and what comes of rendering one."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+# Seeds below this are kept out of training, and their clips have no cuts or resets.
+FIRST_TRAINING_SEED = 65536
+
+
+@dataclass(frozen=True)
+class Clip:
+    """The seed chooses the world, the camera and the imagined game's habits."""
+
+    seed: int
+    ratio: float
+    hdr: bool = True
+    still: bool = False
+    """Freezes the camera and the world; jitter and shading noise go on."""
+    loop: int = 0
+    """If positive, all animation repeats after this many frames."""
+
+    def render_size(self, size: tuple[int, int]) -> tuple[int, int]:
+        return round(size[0] / self.ratio), round(size[1] / self.ratio)
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Tensors indexed by clip and frame. The inputs fill the top left of their capacity; the rest is zero."""
+
+    colour: Tensor
+    """f16 [B, T, h, w, 4]: linear HDR or perceptual LDR colour, and the bias-current-colour mask."""
+    geometry: Tensor
+    """f16 [B, T, h, w, 4]: motion to the previous frame in render pixels, log2 of inverted depth (sky -24), 0."""
+    reference: Tensor
+    """f16 [B, T, H, W, 4]: the pixel's mean of x / (1 + x) for HDR or of x for LDR, and 0."""
+    info: Tensor
+    """f32 [B, T, 5]: render width and height, jitter x and y, reset."""
+
+
+VALIDATION = [Clip(seed, 2.0, hdr=seed % 4 != 3) for seed in range(12)]

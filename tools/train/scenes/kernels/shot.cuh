@@ -1,0 +1,210 @@
+// Everything that one frame shares: its cut, jitter, camera, weather and what its world is made of.
+
+// One row of the host's table.
+struct Request {
+    int seed, frame, hdr, still, loop, render_width, render_height;
+};
+
+struct Lighting {
+    Vec sun_direction, sun, ambient, bounce, zenith, horizon, lamp;
+    float night;     // 0 by day, 1 when lamps and windows shine.
+    float fog;       // Extinction per metre.
+    float penumbra;  // Metres.
+    float dapple;    // Depth of the moving shade from an unseen canopy.
+    float dapple_shift, cloud_cover, cloud_shift;
+    int clouds, canopy;
+};
+
+struct Land {
+    float lane;                                             // Half width of the clear lane.
+    float lamp_spacing, lamp_height;                        // Lamp posts line the lane.
+    float ceiling;                                          // Height, or 0 outdoors.
+    float grass, bushes, trees, buildings, props, traffic;  // Share of the places that are taken.
+    float wind;
+    float ground_repeat, road_repeat, road_gloss, relief;  // Repeats are per metre.
+    float water, water_shift;                              // Share of the ground that is flooded.
+    int soil, patches, road, roof, bumps;
+    bool markings;
+    Vec ground_tint, road_tint;
+};
+
+// How the imagined game renders and encodes its picture.
+struct Pipeline {
+    float footprint;  // Output pixels over which textures are filtered.
+    float anisotropy, near_plane, exposure, noise;
+    float curve_contrast, curve_white, curve_gamma;
+    int noise_cell;
+    bool hdr, quantised, masks, wind_has_motion;
+};
+
+struct Shot {
+    unsigned seed, noise_seed;
+    int render_width, render_height;
+    float jitter_x, jitter_y;
+    Lens lens;
+    Rig rig;
+    View view, previous;
+    Lighting light;
+    Land land;
+    Pipeline pipeline;
+};
+
+DEVICE float halton(int index, int base) {
+    float value = 0.f, weight = 1.f;
+    for (; index > 0; index /= base) {
+        weight /= float(base);
+        value += weight * float(index % base);
+    }
+    return value;
+}
+
+DEVICE void choose_jitter(unsigned seed, int frame, float ratio, Shot& shot) {
+    const float kind = uniform(seed, "jitter kind");
+    const int phases = kind < .78f ? int(fmaxf(8.f * ratio * ratio + .5f, 8.f)) : 8 << pick(seed, "jitter phases", 5);
+    const unsigned step = unsigned(frame + pick(seed, "jitter start", 1024));
+    float x = halton(int(step % unsigned(phases)) + 1, 2), y = halton(int(step % unsigned(phases)) + 1, 3);
+    if (kind > .97f) {
+        x = uniform(hash(seed, step), "x");
+        y = uniform(hash(seed, step), "y");
+    } else if (kind > .92f) {  // R2, in 32-bit fixed point.
+        x = to_unit_interval(step * 3242174889u);
+        y = to_unit_interval(step * 2447445414u);
+    }
+    // Engines differ in which way their axes point.
+    shot.jitter_x = (x - .5f) * (chance(seed, "mirror x", .15f) ? -1.f : 1.f);
+    shot.jitter_y = (y - .5f) * (chance(seed, "mirror y", .3f) ? -1.f : 1.f);
+}
+
+DEVICE Lighting choose_lighting(unsigned seed, Clock clock, bool indoors) {
+    Lighting light;
+    const bool night = chance(seed, "night", indoors ? .6f : .27f), overcast = chance(seed, "overcast", .15f);
+    const float height = uniform(seed, "sun height", .05f, .2f);
+    const Vec warmth = mix({1.25f, .85f, .5f}, {1.05f, 1.f, .9f}, clamp01(height * 10.f - .5f));
+    const float level = night ? log_uniform(seed, "moon", .08f, .5f) : 1.f;
+    const Vec air = random_tint(seed, "air", chance(seed, "alien", .2f) ? .9f : .2f) * level;
+    light.night = night ? 1.f : chance(seed, "dusk", .2f) ? .3f : 0.f;
+    light.sun_direction = heading(uniform(seed, "sun bearing")) * cosine(height) + Vec{0.f, sine(height), 0.f};
+    light.sun =
+        (night ? Vec{.6f, .8f, 1.2f} : warmth) * (level * (overcast ? .5f : log_uniform(seed, "sun", 1.3f, 3.5f)));
+    light.ambient = air * Vec{.85f, 1.f, 1.2f} * (overcast ? .9f : log_uniform(seed, "ambient", .3f, .8f));
+    light.bounce = light.ambient * Vec{.6f, .5f, .35f};
+    const float sky = log_uniform(seed, "sky", .5f, 1.8f) * (night ? .25f : 1.f);
+    light.zenith = air * (overcast ? Vec{.6f, .65f, .7f} : Vec{.15f, .35f, .85f}) * sky;
+    light.horizon = air * mix({.65f, .8f, 1.f}, warmth, uniform(seed, "haze")) * sky;
+    light.lamp = random_tint(seed, "lamp", .5f) * Vec{1.25f, .95f, .6f} *
+                 (light.night * log_uniform(seed, "lamp power", 1.f, 5.f));
+    light.fog =
+        chance(seed, "foggy", .12f) ? log_uniform(seed, "fog", .004f, .025f) : log_uniform(seed, "fog", .0002f, .003f);
+    light.penumbra = log_uniform(seed, "penumbra", .015f, .2f);
+    light.dapple = chance(seed, "dappled", .18f) ? uniform(seed, "dapple", .6f, 1.f) : 0.f;
+    light.dapple_shift =
+        log_uniform(seed, "dapple speed", 5e-5f, 2e-3f) * sway(derive(seed, "dapple sway"), clock, 60.f, 300.f);
+    light.cloud_cover = uniform(seed, "cloud cover", .25f, .75f);
+    light.cloud_shift = log_uniform(seed, "cloud speed", 3e-6f, 3e-4f) * elapsed(clock);
+    light.clouds = pick_texture(seed, "clouds", FAMILY_CLOUD);
+    light.canopy = pick_texture(seed, "canopy", FAMILY_LEAVES);
+    return light;
+}
+
+DEVICE int pick_surface(unsigned seed, Name name, float natural) {
+    const unsigned own = derive(seed, name);
+    const int family = chance(own, "natural", natural) ? (chance(own, "stones", .4f) ? FAMILY_STONES : FAMILY_SOIL)
+                       : chance(own, "photo", .2f)     ? FAMILY_PHOTO
+                       : chance(own, "panels", .3f)    ? FAMILY_PANELS
+                                                       : FAMILY_MASONRY;
+    return pick_texture(own, "variant", family);
+}
+
+DEVICE float abundance(unsigned seed, Name name, float presence) {
+    const unsigned own = derive(seed, name);
+    return chance(own, "present", presence) ? uniform(own, "share", .25f, 1.f) : 0.f;
+}
+
+DEVICE Land choose_land(unsigned seed, Clock clock, float eye_height) {
+    Land land;
+    const bool indoors = eye_height < 4.f && chance(seed, "indoors", .12f),
+               town = indoors || chance(seed, "town", .45f);
+    land.lane = log_uniform(seed, "lane width", 1.6f, 6.f);
+    land.ceiling = indoors ? eye_height + uniform(seed, "ceiling", 1.5f, 5.f) : 0.f;
+    land.lamp_spacing = uniform(seed, "lamp spacing", 7.f, 18.f);
+    land.lamp_height = indoors ? land.ceiling - .4f : uniform(seed, "lamp height", 3.6f, 6.5f);
+    land.grass = abundance(seed, "grass", town ? .2f : .85f);
+    land.bushes = abundance(seed, "bushes", town ? .3f : .75f) * (town ? .3f : 1.f);
+    land.trees = indoors ? 0.f : abundance(seed, "trees", town ? .65f : .95f) * (town ? .5f : 1.f);
+    land.buildings = town ? uniform(seed, "buildings", .6f, 1.f) : .3f * abundance(seed, "buildings", .7f);
+    land.props = abundance(seed, "props", .9f) * (town ? .7f : .4f);
+    land.traffic = abundance(seed, "traffic", .8f);
+    land.wind = chance(seed, "calm", .15f) ? 0.f : log_uniform(seed, "wind", .01f, .15f);
+    land.ground_repeat = log_uniform(seed, "ground repeat", .1f, .6f);
+    land.road_repeat = log_uniform(seed, "road repeat", .1f, .6f);
+    land.road_gloss = chance(seed, "wet", .3f) ? uniform(seed, "road gloss", .2f, 1.f) : 0.f;
+    land.relief = chance(seed, "bumpy", .5f) ? uniform(seed, "relief", .2f, 1.f) : 0.f;
+    land.water = !indoors && chance(seed, "flooded", .12f) ? uniform(seed, "water", .4f, .8f) : 0.f;
+    land.water_shift = log_uniform(seed, "current", 2e-4f, 3e-3f) * elapsed(clock);
+    land.soil = pick_surface(seed, "soil", town ? .25f : 1.f);
+    land.patches = pick_surface(seed, "patches", town ? .5f : .9f);
+    land.road = pick_surface(seed, "road", .55f);
+    land.roof = pick_surface(seed, "roof", .1f);
+    land.bumps = pick_texture(seed, "bumps", FAMILY_RELIEF);
+    land.markings = chance(seed, "markings", .4f);
+    land.ground_tint = random_tint(seed, "ground tint", .4f);
+    land.road_tint = random_tint(seed, "road tint", .25f) * uniform(seed, "road shade", .4f, 1.2f);
+    return land;
+}
+
+DEVICE Pipeline choose_pipeline(unsigned seed, float ratio, bool hdr) {
+    Pipeline pipeline;
+    const float bias = uniform(seed, "mip bias");
+    pipeline.footprint = bias < .72f   ? .5f
+                         : bias < .86f ? 1.f
+                         : bias < .93f ? ratio
+                                       : log_uniform(seed, "footprint", .35f, 1.f);
+    pipeline.anisotropy = chance(seed, "low anisotropy", .15f) ? float(1 << pick(seed, "anisotropy", 3))
+                                                               : uniform(seed, "anisotropy", 8.f, 12.f);
+    pipeline.near_plane = log_uniform(seed, "near plane", .02f, NEAREST_DEPTH);
+    pipeline.exposure = log_uniform(seed, "exposure", .65f, 1.6f);
+    pipeline.noise = chance(seed, "noisy", .12f) ? log_uniform(seed, "noise", .05f, .6f) : 0.f;
+    pipeline.noise_cell = chance(seed, "half-size noise", .25f) ? 2 : 1;
+    pipeline.curve_contrast = uniform(seed, "contrast", 1.f, 1.5f);
+    pipeline.curve_white = log_uniform(seed, "white", 2.f, 30.f);
+    pipeline.curve_gamma = 1.f / uniform(seed, "gamma", 2.f, 2.4f);
+    pipeline.hdr = hdr;
+    pipeline.quantised = chance(seed, "quantised", .5f);
+    pipeline.masks = chance(seed, "masks", .25f);
+    pipeline.wind_has_motion = chance(seed, "wind has motion", .88f);
+    return pipeline;
+}
+
+DEVICE Clock clock_at(const Request& request, int frame) {
+    if (request.still) return {0.f, 0.f};
+    return {float(request.loop > 0 ? (frame + request.loop) % request.loop : frame), float(request.loop)};
+}
+
+// Returns whether the game asks for a history reset on this frame.
+DEVICE bool direct_shot(const Request& request, int width, int height, Shot& shot) {
+    const unsigned clip = hash(unsigned(request.seed), 0u);
+    const int frame = request.frame;
+    const bool eventful = !request.still && request.loop == 0 && unsigned(request.seed) >= FIRST_TRAINING_SEED;
+    const int take_length = 48 + pick(clip, "take length", 100),
+              into_takes = frame + take_length - 6 - pick(clip, "first cut", 40);
+    const int take = eventful && chance(clip, "cuts", .12f) ? into_takes / take_length : 0;
+    const bool flagged_cut = take > 0 && into_takes % take_length == 0 && chance(hash(clip, take), "flagged", .5f);
+    const bool idle_reset = eventful && chance(hash(clip, frame), "idle reset", .001f);
+
+    const float ratio = float(width) / float(request.render_width);
+    shot.seed = hash(derive(clip, "take"), take);
+    shot.noise_seed = hash(derive(clip, "noise"), frame);
+    shot.render_width = request.render_width;
+    shot.render_height = request.render_height;
+    choose_jitter(clip, frame, ratio, shot);
+    choose_framing(shot.seed, float(width), float(height), shot.lens, shot.rig);
+    choose_movement(shot.seed, shot.lens, shot.rig);
+    // One copy of the code serves both frames, so that a still camera is the same in both to the last bit.
+#pragma unroll 1
+    for (int age = 0; age < 2; ++age)
+        (age ? shot.previous : shot.view) = view_at(shot.lens, shot.rig, clock_at(request, frame - age));
+    shot.land = choose_land(shot.seed, shot.view.clock, shot.rig.height);
+    shot.light = choose_lighting(shot.seed, shot.view.clock, shot.land.ceiling > 0.f);
+    shot.pipeline = choose_pipeline(clip, ratio, request.hdr != 0);
+    return frame == 0 || flagged_cut || idle_reset;
+}
