@@ -97,10 +97,17 @@ prefer_static = true
 INI
 }
 
+# The one thing that comes from the system, so that what we build runs on its C library.
+install_compiler() {
+    ((EUID == 0)) || die "there is no C++ compiler. Run: sudo apt-get install g++"
+    apt-get update >&2
+    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++ >&2
+}
+
 sdk=$(part_dir sdk "${sdk_pins[@]}" "$tools" "$(declare -f install_sdk)")
 
 need_toolchain() {
-    command -v g++ >/dev/null || die "no C++ compiler. Run: sudo apt-get install g++"
+    command -v g++ >/dev/null || install_compiler
     install_once "$tools" install_conda "${tools_pins[@]}"
     install_once "$sdk" install_sdk
     export PATH=$sdk/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
