@@ -32,13 +32,17 @@ reformat() {
 
 run_clang_tidy() {
     # Some files include generated headers, which Ninja makes before it compiles anything that needs them.
-    compile build.ninja || return
+    compile --quiet build.ninja || return
     local file generated
     mapfile -t generated < <(ninja -C "$build" -t targets all | sed -nE 's/^(.*\.(h|hpp|inc)): CUSTOM_COMMAND.*/\1/p')
-    compile build.ninja "${generated[@]}" || return
+    compile --quiet build.ninja "${generated[@]}" || return
     # A file for another platform has no compile command to check it with.
     for file in "${unit_files[@]}"; do
-        if grep -qF "\"../$file\"" "$build/compile_commands.json"; then echo "$file"; fi
+        if grep -qF "\"../$file\"" "$build/compile_commands.json"; then
+            echo "$file"
+        else
+            echo "clang-tidy skips $file, which this build does not compile" >&2
+        fi
     done | xargs -r -d '\n' -n 1 -P "$jobs" "$linters/bin/clang-tidy" -p "$build" --quiet \
         --extra-arg=--gcc-toolchain=/usr --extra-arg=--sysroot=/ --extra-arg=--target=x86_64-linux-gnu --extra-arg=-w
 }
@@ -49,7 +53,6 @@ run_mypy() {
         [[ /$file == */tests/* ]] || sources+=("$file")
     done
     ((${#sources[@]})) || return 0
-    need_python
     "$python/bin/mypy" "${sources[@]}"
 }
 
@@ -61,6 +64,7 @@ lint() {
         "$linters/bin/clang-format" --dry-run --Werror "${cpp_files[@]}" || failed+=(clang-format)
     fi
     if ((${#python_files[@]})); then
+        need_python
         "$linters/bin/ruff" format --check "${python_files[@]}" || failed+=("ruff format")
         "$linters/bin/ruff" check "${python_files[@]}" || failed+=("ruff check")
         run_mypy || failed+=(mypy)
