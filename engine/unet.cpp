@@ -1,0 +1,97 @@
+#include "engine/unet.hpp"
+
+#include "engine/embedded.hpp"
+
+namespace d4r::engine {
+namespace {
+
+/// Weights, source, the first layer's skip, the second's, and the pool or result.
+constexpr size_t bindings = 5;
+
+struct DispatchConstants {
+    VkExtent2D size;
+    uint32_t first_weights;
+    uint32_t second_weights;
+};
+
+/// There is a set for every run of one or two layers, whether or not the table has it.
+size_t set_index(size_t first_layer, size_t last_layer) {
+    return first_layer + last_layer;
+}
+
+}  // namespace
+
+Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+    : target_(target),
+      shape_(team_shape(target, context.properties().subgroup.subgroupSize)),
+      set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
+      layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
+    for (size_t i = 0; i < unet_layers.size(); ++i) {
+        weight_offsets_[0][i] = pack_layer(model.convolution(unet_layers[i].shape), target, weights);
+        if (target.backend == Backend::fp16) {
+            weight_offsets_[1][i] = pack_layer(model.convolution(unet_layers[i].shape), target, weights, true);
+        }
+    }
+    for (const Tiling& tiling : unet_table(target.backend)) {
+        kernels_.push_back(build(tiling));
+    }
+}
+
+Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) const {
+    const UnetLayer& layer = unet_layers[tiling.layer];
+    const VkPhysicalDeviceLimits& limits = layout_.context().limits();
+    if (!fits(tiling, shape_) || tiling.teams * shape_.lanes > limits.maxComputeWorkGroupInvocations ||
+        shared_bytes(tiling, shape_) > limits.maxComputeSharedMemorySize) {
+        throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of layer " +
+                                                   std::string(layer.shape.name) + " in teams of " +
+                                                   std::to_string(shape_.lanes) + " lanes");
+    }
+    const std::string_view name = layer.role == UnetRole::down ? "unet_encoder" : "unet_decoder";
+    return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
+                                           .constants = shader_constants(tiling, shape_),
+                                           .subgroup_size = target_.subgroup_size,
+                                           .flags = flags})};
+}
+
+UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers)
+    : unet_(&unet), plan_(plan), sets_(unet.set_layout_, 2 * unet_layers.size()) {
+    const auto range = [&](const UnetRegion& region) {
+        return VkDescriptorBufferInfo{region.kept ? buffers.kept : buffers.temporary, region.offset, region.size};
+    };
+    for (size_t first = 0; first < unet_layers.size(); ++first) {
+        for (size_t last = first; last <= first + 1 && last < unet_layers.size(); ++last) {
+            const UnetLayer& layer = unet_layers[first];
+            const UnetRegion source = plan.source(first);
+            const UnetRegion result = layer.role == UnetRole::down ? plan.pools[last] : plan.results[last];
+            if (source.size == 0 || result.size == 0) {
+                continue;
+            }
+            // A binding that the kernel leaves alone repeats one with the same access.
+            const UnetRegion skip = layer.role == UnetRole::plain ? source : plan.results[layer.level];
+            sets_.write(set_index(first, last), {VkDescriptorBufferInfo{buffers.weights, 0, VK_WHOLE_SIZE},
+                                                 range(source), range(skip), range(plan.results[last]), range(result)});
+        }
+    }
+}
+
+void UnetPass::record(const vk::Commands& commands) const {
+    for (const Unet::Kernel& kernel : unet_->kernels()) {
+        if (kernel.tiling.layer > 0) {
+            commands.barrier();
+        }
+        record(commands, kernel);
+    }
+}
+
+void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel) const {
+    const Tiling& tiling = kernel.tiling;
+    const VkExtent2D size = plan_.level(unet_layers[tiling.layer].level);
+    const VkExtent2D tile = tile_extent(tiling, unet_->shape_);
+    const auto& offsets = unet_->weight_offsets_[tiling.paired];
+    commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
+    commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()]});
+    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tile.width), vk::divide_up(size.height, tile.height),
+                      tiling.slices);
+}
+
+}  // namespace d4r::engine

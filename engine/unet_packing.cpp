@@ -1,0 +1,87 @@
+#include "engine/unet_packing.hpp"
+
+#include "engine/vk/context.hpp"
+
+#include <bit>
+
+namespace d4r::engine {
+namespace {
+
+constexpr uint32_t group = 8;
+constexpr size_t uvec4_words = 4;
+/// A cache line, so that no matrix straddles one more than it must.
+constexpr size_t layer_alignment_words = 32;
+
+uint32_t pair(uint16_t low, uint16_t high) {
+    return low | uint32_t{high} << 16;
+}
+
+/// Exact for every finite half. Subnormals are scaled as integers: a game may have set the CPU to flush them.
+uint32_t widen(uint16_t half) {
+    const uint32_t magnitude = half & 0x7FFFU;
+    const uint32_t sign = (half & 0x8000U) << 16;
+    if (magnitude < 0x400) {
+        return sign | std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+    }
+    return sign | ((magnitude << 13) + ((127 - 15) << 23));
+}
+
+/// Appends value(0) to value(count - 1), which are halves, in the backend's precision.
+template <typename Value>
+void append_row(uint32_t count, Backend backend, PackedWeights& out, const Value& value) {
+    for (uint32_t i = 0; i < count; i += 2) {
+        if (backend == Backend::fp32) {
+            out.push_back(widen(value(i)));
+            out.push_back(widen(value(i + 1)));
+        } else {
+            out.push_back(pair(value(i), value(i + 1)));
+        }
+    }
+}
+
+void append_matrices(const Layer& layer, uint32_t size, PackedWeights& out) {
+    for (uint32_t first = 0; first < layer.inputs; first += size) {
+        for (uint32_t dx = 0; dx < layer.kernel; ++dx) {
+            for (uint32_t dy = 0; dy < layer.kernel; ++dy) {
+                for (uint32_t output = 0; output < layer.outputs; ++output) {
+                    append_row(size, Backend::coopmat, out,
+                               [&](uint32_t i) { return layer.weight(output, dy * layer.kernel + dx, first + i); });
+                }
+            }
+        }
+    }
+}
+
+void append_vectors(const Layer& layer, Backend backend, uint32_t together, PackedWeights& out) {
+    for (uint32_t first = 0; first < layer.inputs; first += group) {
+        for (uint32_t dx = 0; dx < layer.kernel; ++dx) {
+            for (uint32_t input = first; input < first + group; input += together) {
+                for (uint32_t dy = 0; dy < layer.kernel; ++dy) {
+                    append_row(layer.outputs * together, backend, out, [&](uint32_t i) {
+                        return layer.weight(i / together, dy * layer.kernel + dx, input + i % together);
+                    });
+                }
+            }
+        }
+    }
+}
+
+}  // namespace
+
+uint32_t pack_layer(const Layer& layer, const Target& target, PackedWeights& out, bool paired) {
+    const uint32_t together = paired ? 2 : 1;
+    // It is the weights that are aligned; the bias comes just before them.
+    const size_t bias_words = size_t{layer.outputs} * together / (target.backend == Backend::fp32 ? 1 : 2);
+    out.resize(vk::round_up(out.size() + bias_words, layer_alignment_words) - bias_words);
+    const auto start = static_cast<uint32_t>(out.size() / uvec4_words);
+    append_row(layer.outputs * together, target.backend, out,
+               [&](uint32_t i) { return i % together == 0 ? layer.bias[i / together] : uint16_t{0}; });
+    if (target.backend == Backend::coopmat) {
+        append_matrices(layer, target.matrix_size, out);
+    } else {
+        append_vectors(layer, target.backend, together, out);
+    }
+    return start;
+}
+
+}  // namespace d4r::engine

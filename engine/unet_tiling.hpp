@@ -1,0 +1,61 @@
+// How one dispatch of the trunk divides its work; docs/kernels.md explains the terms.
+#pragma once
+
+#include "engine/target.hpp"
+#include "engine/unet_plan.hpp"
+
+#include <compare>
+
+namespace d4r::engine {
+
+/// As in shaders/matrix/product.glsl.
+struct Split {
+    uint32_t token_teams = 1;
+    uint32_t output_teams = 1;
+    uint32_t output_lanes = 1;
+    uint32_t prefetch = 1;
+
+    auto operator<=>(const Split&) const = default;
+};
+
+struct Tiling {
+    uint32_t layer = 0;  ///< index in unet_layers
+    uint32_t width = 0;  ///< tokens of a workgroup; on coopmat, for 16x16 matrices
+    uint32_t height = 0;
+    uint32_t teams = 0;
+    uint32_t chunk = 0;   ///< input channels in shared memory at a time
+    uint32_t slices = 1;  ///< workgroups that share the last layer's outputs
+    Split first;
+    std::optional<Split> second;  ///< fuses the next layer
+    bool paired = false;
+    bool staged = false;
+
+    [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
+    auto operator<=>(const Tiling&) const = default;
+};
+
+/// What a tiling must know of the GPU.
+struct TeamShape {
+    Backend backend = Backend::fp32;
+    uint32_t lanes = 0;
+    uint32_t matrix_size = 0;
+};
+
+/// `default_subgroup_size` is the device's, for targets that cannot require one.
+[[nodiscard]] TeamShape team_shape(const Target& target, uint32_t default_subgroup_size);
+
+/// The tokens of one workgroup.
+[[nodiscard]] VkExtent2D tile_extent(const Tiling& tiling, const TeamShape& shape);
+
+[[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
+
+/// Whether the work divides evenly, and stays within the shaders' arrays and 32 KiB of shared memory.
+[[nodiscard]] bool fits(const Tiling& tiling, const TeamShape& shape);
+
+/// The specialisation constants of shaders/unet/dispatch.glsl.
+[[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
+
+/// The tuned dispatches, in running order.
+[[nodiscard]] std::span<const Tiling> unet_table(Backend backend);
+
+}  // namespace d4r::engine

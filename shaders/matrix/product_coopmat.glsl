@@ -1,0 +1,116 @@
+// The product on cooperative matrices. A team is a subgroup; a step is MATRIX_SIZE inputs at one column of taps.
+// Weights: the bias, then matrices as [step][dy][output / MATRIX_SIZE][output % MATRIX_SIZE][input % MATRIX_SIZE].
+
+#define Matrix(use) coopmat<float16_t, gl_ScopeSubgroup, MATRIX_SIZE, MATRIX_SIZE, use>
+
+const uint MATRIX_GROUPS = MATRIX_SIZE / GROUP;
+const uint MAX_ROWS = 8;
+const uint MAX_COLUMNS = 8;
+const uint MAX_PREFETCHED = 48;
+
+// Elements that a product does not use cost no registers.
+Matrix(gl_MatrixUseAccumulator) sums[MAX_ROWS * MAX_COLUMNS];
+Matrix(gl_MatrixUseB) prefetched[MAX_PREFETCHED];
+
+uint team_index() { return gl_SubgroupID; }
+uint team_rows(Product p) { return p.width * p.height / MATRIX_SIZE / p.split.token_teams; }
+uint team_columns(Product p) { return p.outputs / MATRIX_SIZE / p.split.output_teams; }
+uint chunk_steps(Product p) { return p.chunk / MATRIX_SIZE * p.taps; }
+uint team_steps(Product p) { return chunk_steps(p) / input_teams(p); }
+
+uint first_column(Product p, TeamPlace place) {
+    return p.first_output / MATRIX_SIZE + place.output_block * team_columns(p);
+}
+
+// Loads the weights of the team's nth step, counted over all chunks.
+void prefetch_step(Product p, TeamPlace place, uint nth, uint slot) {
+    const uint step = nth / team_steps(p) * chunk_steps(p) + place.input_block * team_steps(p) + nth % team_steps(p);
+    const uint layer_columns = p.layer_outputs / MATRIX_SIZE;
+    const uint matrix_groups = MATRIX_SIZE * MATRIX_GROUPS;
+    const uint first = p.weights + p.layer_outputs / GROUP +
+                       (step * p.taps * layer_columns + first_column(p, place)) * matrix_groups;
+    [[unroll]] for (uint dy = 0; dy < p.taps; ++dy) {
+        [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
+            coopMatLoad(prefetched[(slot * p.taps + dy) * team_columns(p) + column], weights,
+                        first + (dy * layer_columns + column) * matrix_groups, MATRIX_GROUPS,
+                        gl_CooperativeMatrixLayoutColumnMajor);
+        }
+    }
+}
+
+void begin_product(Product p) {
+    const TeamPlace place = place_team(p, team_index());
+    [[unroll]] for (uint slot = 0; slot < p.split.prefetch; ++slot) {
+        prefetch_step(p, place, slot, slot);
+    }
+    [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
+        Matrix(gl_MatrixUseAccumulator) bias;
+        coopMatLoad(bias, weights, p.weights + (first_column(p, place) + column) * MATRIX_GROUPS, 0,
+                    gl_CooperativeMatrixLayoutRowMajor);
+        if (input_teams(p) > 1) {
+            bias = bias * float16_t(place.input_block == 0);
+        }
+        [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
+            sums[row * MAX_COLUMNS + column] = bias;
+        }
+    }
+}
+
+// Each row of tokens is loaded once, and serves the three rows of the result that see it.
+void accumulate_step(Product p, TeamPlace place, uint step, uint slot) {
+    const uint pitch = token_pitch(p.chunk);
+    const uint row_pitch = (MATRIX_SIZE + p.taps - 1) * pitch;
+    const uint first = p.source + place.token * team_rows(p) * row_pitch + step % p.taps * pitch +
+                       step / p.taps * MATRIX_GROUPS;
+    [[unroll]] for (uint y = 0; y < team_rows(p) + p.taps - 1; ++y) {
+        Matrix(gl_MatrixUseA) tokens;
+        coopMatLoad(tokens, tile, first + y * row_pitch, pitch, gl_CooperativeMatrixLayoutRowMajor);
+        [[unroll]] for (uint dy = 0; dy < p.taps; ++dy) {
+            if (y >= dy && y - dy < team_rows(p)) {
+                [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
+                    const uint sum = (y - dy) * MAX_COLUMNS + column;
+                    sums[sum] = coopMatMulAdd(tokens, prefetched[(slot * p.taps + dy) * team_columns(p) + column], sums[sum]);
+                }
+            }
+        }
+    }
+}
+
+void accumulate_chunk(Product p, uint chunk) {
+    const TeamPlace place = place_team(p, team_index());
+    const uint all_steps = p.inputs / p.chunk * team_steps(p);
+    [[dont_unroll]] for (uint done = 0; done < team_steps(p); done += p.split.prefetch) {
+        [[unroll]] for (uint slot = 0; slot < p.split.prefetch; ++slot) {
+            accumulate_step(p, place, place.input_block * team_steps(p) + done + slot, slot);
+            // The last round loads again what it has: a branch here would make the loads wait for each other.
+            if (all_steps > p.split.prefetch) {
+                const uint round = min(chunk * team_steps(p) + done + p.split.prefetch, all_steps - p.split.prefetch);
+                prefetch_step(p, place, round + slot, slot);
+            }
+        }
+    }
+}
+
+void store_sums(Product p, bool add_stored, bool relu) {
+    const TeamPlace place = place_team(p, team_index());
+    const uint pitch = token_pitch(p.outputs);
+    const uint first = p.result + place.token * team_rows(p) * MATRIX_SIZE * pitch +
+                       place.output_block * team_columns(p) * MATRIX_GROUPS;
+    [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
+        [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
+            const uint at = first + row * MATRIX_SIZE * pitch + column * MATRIX_GROUPS;
+            Matrix(gl_MatrixUseAccumulator) sum = sums[row * MAX_COLUMNS + column];
+            if (add_stored) {
+                Matrix(gl_MatrixUseAccumulator) stored;
+                coopMatLoad(stored, tile, at, pitch, gl_CooperativeMatrixLayoutRowMajor);
+                sum = sum + stored;
+            }
+            if (relu) {
+                [[unroll]] for (int i = 0; i < sum.length(); ++i) {
+                    sum[i] = max(sum[i], float16_t(0));
+                }
+            }
+            coopMatStore(sum, tile, at, pitch, gl_CooperativeMatrixLayoutRowMajor);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+shader_variants += [
+  {'name': 'unet_encoder', 'source': files('encoder.comp')},
+  {'name': 'unet_decoder', 'source': files('decoder.comp')},
+]

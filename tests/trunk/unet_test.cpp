@@ -1,0 +1,147 @@
+#include "engine/unet.hpp"
+
+#include "tests/support/gpu.hpp"
+#include "tests/support/half.hpp"
+#include "tests/trunk/reference.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace d4r::test {
+namespace {
+
+using namespace engine;
+
+constexpr uint16_t half_nan = 0x7E00;
+
+/// The largest difference over the largest expected value; infinite if anything is not a number.
+float relative_error(const Tensor& actual, const Tensor& expected) {
+    REQUIRE(actual.values.size() == expected.values.size());
+    float largest = 0;
+    for (size_t i = 0; i < actual.values.size(); ++i) {
+        const float difference = std::abs(actual.values[i] - expected.values[i]);
+        largest = std::isnan(difference) ? INFINITY : std::max(largest, difference);
+    }
+    return largest / std::ranges::max(expected.values);
+}
+
+/// fp32 only rounds what it stores; the others round every sum.
+float tolerance(Backend backend) {
+    return backend == Backend::fp32 ? 0.002F : 0.012F;
+}
+
+/// A feature's buffers, poisoned but for the tokens.
+class Activations {
+public:
+    Activations(const Gpu& gpu, const UnetPlan& plan, const Tensor& tokens) : gpu_(&gpu), plan_(plan) {
+        std::vector<uint16_t> temporary(plan.temporary_bytes / 2, half_nan);
+        std::ranges::copy(to_halves(tokens), &temporary[plan.tokens.offset / 2]);
+        temporary_ = gpu.upload(temporary);
+        kept_ = gpu.upload(std::vector<uint16_t>(plan.kept_bytes / 2, half_nan));
+    }
+
+    [[nodiscard]] UnetBuffers with(const vk::Buffer& weights) const {
+        return {weights.handle(), kept_.handle(), temporary_.handle()};
+    }
+
+    [[nodiscard]] Tensor result(size_t layer) const { return read(plan_.results[layer], layer, 0); }
+    [[nodiscard]] Tensor pool(size_t layer) const { return read(plan_.pools[layer], layer, 1); }
+
+private:
+    [[nodiscard]] Tensor read(const UnetRegion& region, size_t layer, uint32_t levels_down) const {
+        Tensor tensor(plan_.level(unet_layers[layer].level + levels_down), unet_layers[layer].shape.outputs);
+        const auto halves = gpu_->download<uint16_t>(region.kept ? kept_ : temporary_);
+        std::ranges::transform(std::span(halves).subspan(region.offset / 2, tensor.values.size()),
+                               tensor.values.begin(), from_half);
+        return tensor;
+    }
+
+    const Gpu* gpu_;
+    UnetPlan plan_;
+    vk::Buffer kept_, temporary_;
+};
+
+/// Checks what a dispatch wrote against the reference on the same input, and returns the next dispatch's input.
+Tensor check_dispatch(const Tiling& tiling, const Model& model, const Activations& activations, Tensor x, float limit) {
+    for (uint32_t i = tiling.layer; i <= tiling.last_layer(); ++i) {
+        const UnetLayer& layer = unet_layers[i];
+        CAPTURE(layer.shape.name);
+        if (layer.role == UnetRole::up) {
+            x = upsample_add(x, activations.result(layer.level));
+        }
+        x = convolve(model.convolution(layer.shape), x);
+        if (layer.role == UnetRole::down || i == tiling.last_layer()) {
+            const Tensor actual = activations.result(i);
+            CHECK(relative_error(actual, x) < limit);
+            x = layer.role == UnetRole::down ? max_pool(actual) : actual;
+        }
+        if (layer.role == UnetRole::down && i == tiling.last_layer()) {
+            CHECK(relative_error(activations.pool(i), x) == 0);
+        }
+    }
+    return x;
+}
+
+TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[trunk]") {
+    const Backend backend = GENERATE(from_range(all_backends));
+    const Gpu gpu(backend);
+    std::mt19937 random(1);
+    const Model model = random_trunk(random);
+    // Another stage's weights come first.
+    PackedWeights packed(12, ~0U);
+    const Unet unet(gpu.context(), model, gpu.target(), packed);
+    const vk::Buffer weights = gpu.upload(packed);
+
+    // The deepest level is 1x1, 5x1 and 1x3 tokens, and the levels above it end inside a tile.
+    for (const VkExtent2D output : {VkExtent2D{32, 32}, VkExtent2D{601, 97}, VkExtent2D{128, 257}}) {
+        CAPTURE(backend_name(backend), output.width, output.height);
+        const UnetPlan plan(output);
+        const Tensor tokens = random_tensor(plan.level0, unet_layers[0].shape.inputs, random);
+
+        const Activations stepped(gpu, plan, tokens);
+        const UnetPass pass(unet, plan, stepped.with(weights));
+        Tensor x = tokens;
+        for (const Unet::Kernel& kernel : unet.kernels()) {
+            gpu.run([&](const vk::Commands& commands) { pass.record(commands, kernel); });
+            x = check_dispatch(kernel.tiling, model, stepped, x, tolerance(backend));
+        }
+
+        const Activations whole(gpu, plan, tokens);
+        const UnetPass whole_pass(unet, plan, whole.with(weights));
+        gpu.run([&](const vk::Commands& commands) { whole_pass.record(commands); });
+        const TrunkResult expected = run_trunk(model, tokens);
+        CHECK(relative_error(whole.result(0), expected.skip0) < tolerance(backend));
+        CHECK(relative_error(whole.result(unet_layers.size() - 1), expected.up1) < tolerance(backend));
+    }
+}
+
+TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") {
+    const Backend backend = GENERATE(from_range(all_backends));
+    const uint32_t subgroup_size = GENERATE(8, 16, 32, 64);
+    const uint32_t matrix_size = GENERATE(8, 16);
+    uint32_t next = 0;
+    for (const Tiling& tiling : unet_table(backend)) {
+        CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
+        CHECK(tiling.layer == next);
+        CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);
+        CHECK(fits(tiling, team_shape({backend, subgroup_size, matrix_size}, subgroup_size)));
+        next = tiling.last_layer() + 1;
+    }
+    CHECK(next == unet_layers.size());
+}
+
+TEST_CASE("The plan pads level 0 and fits the trunk of a 4K frame in 45 MiB of temporaries", "[trunk]") {
+    const UnetPlan plan({3840, 2160});
+    CHECK(plan.level0.width == 960);
+    CHECK(plan.level0.height == 544);
+    CHECK(plan.kept_bytes == (960 * 544 + 480 * 272) * 32 * 2);
+    CHECK(plan.temporary_bytes <= 45 << 20);
+    CHECK(UnetPlan({8192, 8192}).skip0.size == 2048 * 2048 * 32 * 2);
+}
+
+}  // namespace
+}  // namespace d4r::test
