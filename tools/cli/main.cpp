@@ -1,4 +1,6 @@
 // The command line of d4r.
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
@@ -56,8 +58,8 @@ void add_choice(CLI::App& command, const std::string& name, Enum& value, const E
         value = *std::ranges::find(choices, text, [](Enum choice) { return ngx::name(choice); });
     };
     command.add_option_function<std::string>(name, store, help)
-        ->type_name("")
-        ->transform(CLI::IsMember(names, CLI::ignore_case))
+        ->type_name(fmt::to_string(fmt::join(names, "|")))
+        ->transform(CLI::IsMember(names, CLI::ignore_case).description(""))
         ->default_str(std::string(ngx::name(value)));
 }
 

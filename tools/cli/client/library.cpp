@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cstdio>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -57,16 +58,18 @@ std::string loader_error(const std::filesystem::path& /*path*/) {
 #endif
 
 /// NGX's log callback has no context argument.
-thread_local std::string last_log_line;
+thread_local std::string last_error;
 
-void keep_line(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
-    last_log_line = message;
-    last_log_line.erase(last_log_line.find_last_not_of("\r\n") + 1);
-}
-
-void keep_and_echo_line(const char* message, ngx::LogLevel level, ngx::Feature source) {
-    keep_line(message, level, source);
-    fmt::print(stderr, "{}\n", last_log_line);
+/// d4r logs a failure as "d4r error: CreateFeature: the reason (InvalidParameter)". Warnings are always shown.
+template <bool Echo>
+void on_log(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
+    constexpr std::string_view error_mark = "d4r error: ";
+    const std::string_view line = message;
+    if (line.starts_with(error_mark)) {
+        const size_t call_end = line.find(": ", error_mark.size());
+        last_error = line.substr(call_end == std::string_view::npos ? error_mark.size() : call_end + 2);
+    }
+    if (Echo || line.starts_with("d4r warning: ")) std::fprintf(stderr, "%s\n", message);
 }
 
 }  // namespace
@@ -109,16 +112,15 @@ void Library::refuse(std::string_view missing_export) const {
 }
 
 ngx::CommonInfo capture_log(bool echo) {
-    return {.log = echo ? keep_and_echo_line : keep_line,
+    return {.log = echo ? on_log<true> : on_log<false>,
             .log_level = echo ? ngx::LogLevel::verbose : ngx::LogLevel::on,
             .log_exclusive = true};
 }
 
 void check(ngx::Result result, std::string_view attempt) {
-    const std::string reason = std::exchange(last_log_line, {});
+    const std::string reason = std::exchange(last_error, {});
     if (!ngx::failed(result)) return;
-    throw Error(
-        fmt::format("cannot {}: {} ({})", attempt, reason.empty() ? "the library refused" : reason, ngx::name(result)));
+    throw Error(fmt::format("cannot {}: {}", attempt, reason.empty() ? ngx::name(result) : reason));
 }
 
 }  // namespace d4r::client

@@ -35,7 +35,7 @@ private:
 
 /// For Init: takes over the library's log, so that check() can say why a call failed. `echo` prints it to stderr too.
 [[nodiscard]] ngx::CommonInfo capture_log(bool echo);
-/// Throws Error if a call failed, with the last line that the library logged on this thread since the previous check.
+/// Throws Error if a call failed, with the last error that the library logged on this thread since the previous check.
 void check(ngx::Result result, std::string_view attempt);
 
 }  // namespace d4r::client

@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "client/score.hpp"
@@ -26,7 +27,7 @@ constexpr float ball_radius = 0.42F;
 constexpr Vec3 towards_sun{0.66F, 0.53F, -0.5324F};
 constexpr Vec3 sunlight{3.3F, 2.8F, 2.1F};
 constexpr Vec3 skylight{0.28F, 0.36F, 0.55F};
-constexpr Vec3 haze{1.2F, 1.27F, 1.45F};
+constexpr Vec3 haze{0.9F, 1.22F, 1.6F};
 
 struct CutOut {
     float x;

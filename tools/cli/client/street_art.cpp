@@ -106,7 +106,7 @@ std::optional<Vec3> window(const Cell& bay, const Cell& storey) {
 
 Vec3 sky(Vec3 direction) {
     const float height = std::max(direction.y, 0.0F);
-    const Vec3 clear = mix({1.3F, 1.35F, 1.5F}, {0.07F, 0.25F, 1.0F}, saturate(1.5F * std::sqrt(height)));
+    const Vec3 clear = mix({0.95F, 1.3F, 1.7F}, {0.05F, 0.27F, 1.0F}, saturate(1.5F * std::sqrt(height)));
     const float x = direction.x / (height + 0.12F);
     const float z = direction.z / (height + 0.12F);
     const float cloud = noise(x, z, 0.8F, 0) + (0.45F * noise(x, z, 0.3F, 0)) + (0.2F * noise(x, z, 0.1F, 0));
