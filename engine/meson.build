@@ -1,13 +1,22 @@
 embedded_models = custom_target(
   output: 'embedded_models.cpp',
-  command: [embed_files, 'embedded_models'],
+  command: [embed_files, 'embedded_models', files('models/e.d4rm')],
   capture: true,
 )
 
 engine_library = static_library(
   'd4r_engine',
+  'checks.cpp',
   'embedded.cpp',
+  'engine.cpp',
+  'feature.cpp',
+  'feature_memory.cpp',
+  'formats.cpp',
+  'frame_constants.cpp',
+  'frame_queue.cpp',
   'model.cpp',
+  'network.cpp',
+  'stages.cpp',
   'target.cpp',
   'unet.cpp',
   'unet_packing.cpp',

@@ -33,19 +33,21 @@ public:
         api_->vkCmdPipelineBarrier(cmd_, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
     }
 
-    /// A barrier that also drops an image's contents and leaves it in the GENERAL layout.
-    void barrier_and_discard(const Image& image, Scope before = compute_scope, Scope after = compute_scope) const {
+    /// A barrier that also drops the contents of some images and leaves them in the GENERAL layout.
+    template <typename... Images>
+    void barrier_and_discard(Scope before, Scope after, const Images&... images) const {
         const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, before.access, after.access};
-        const VkImageMemoryBarrier layout{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                          .srcAccessMask = before.access,
-                                          .dstAccessMask = after.access,
-                                          .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
-                                          .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                          .image = image.handle(),
-                                          .subresourceRange = whole_colour_image};
-        api_->vkCmdPipelineBarrier(cmd_, before.stages, after.stages, 0, 1, &memory, 0, nullptr, 1, &layout);
+        const std::array layouts{VkImageMemoryBarrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                                      .srcAccessMask = before.access,
+                                                      .dstAccessMask = after.access,
+                                                      .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+                                                      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                                      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                                      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                                      .image = images.handle(),
+                                                      .subresourceRange = whole_colour_image}...};
+        api_->vkCmdPipelineBarrier(cmd_, before.stages, after.stages, 0, 1, &memory, 0, nullptr, layouts.size(),
+                                   layouts.data());
     }
 
     void bind(const PipelineLayout& layout, std::initializer_list<VkDescriptorSet> sets) const {

@@ -1,0 +1,32 @@
+// One upscaled view on the GPU. It outlives its Upscaler for as long as recorded frames may use it.
+#pragma once
+
+#include "engine/feature_memory.hpp"
+#include "engine/frame_queue.hpp"
+#include "engine/network.hpp"
+
+namespace d4r::engine {
+
+class Feature {
+public:
+    Feature(Network& network, const UpscalerDesc& desc);
+
+    [[nodiscard]] const UpscalerDesc& desc() const { return desc_; }
+    [[nodiscard]] const FrameQueue& frames() const { return frames_; }
+
+    /// The frame has passed check_frame().
+    void record(const vk::Commands& commands, const Frame& frame, FrameNumber number);
+
+private:
+    void record_preparation(const vk::Commands& commands, bool is_first);
+
+    Network* network_;
+    UpscalerDesc desc_;
+    FrameQueue frames_;
+    FeatureMemory memory_;
+    std::array<UnetPass, 2> trunk_passes_;
+    size_t turn_ = 0;
+    glsl::vec2 previous_jitter_{};
+};
+
+}  // namespace d4r::engine

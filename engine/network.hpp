@@ -1,0 +1,34 @@
+// A preset made ready for one backend: its pipelines and weights, which all features of a device share.
+#pragma once
+
+#include "engine/stages.hpp"
+#include "engine/unet.hpp"
+
+namespace d4r::engine {
+
+class Network {
+public:
+    Network(const vk::Context& context, const Model& model, const Target& target)
+        : Network(context, model, target, PackedWeights{}) {}
+
+    [[nodiscard]] Stages& stages() { return stages_; }
+    [[nodiscard]] const Unet& trunk() const { return trunk_; }
+    [[nodiscard]] const vk::Buffer& weights() const { return weights_; }
+
+    /// A recorded command buffer may never be submitted, so every frame uploads the weights until one is known to
+    /// have run. Those frames may still be pending by then, which is why the staging buffer stays.
+    [[nodiscard]] bool needs_upload() const { return !uploaded_; }
+    void record_upload(const vk::Commands& commands) const { commands.copy(staging_, weights_); }
+    void note_finished_frame() { uploaded_ = true; }
+
+private:
+    Network(const vk::Context& context, const Model& model, const Target& target, PackedWeights packed);
+
+    Stages stages_;
+    Unet trunk_;
+    vk::Buffer staging_;
+    vk::Buffer weights_;
+    bool uploaded_ = false;
+};
+
+}  // namespace d4r::engine

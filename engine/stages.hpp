@@ -1,0 +1,56 @@
+// The passes around the trunk: exposure, input and reconstruction.
+#pragma once
+
+#include "engine/model.hpp"
+#include "engine/stage_interface.hpp"
+#include "engine/target.hpp"
+#include "engine/unet_packing.hpp"
+#include "engine/vk/commands.hpp"
+
+namespace d4r::engine {
+
+inline constexpr LayerShape embed_shape{"embed", 1, 4 * glsl::FEATURES, glsl::TOKEN_CHANNELS, Activation::none};
+inline constexpr LayerShape hidden_shape{"up0.a", 1, glsl::DECODED_CHANNELS, glsl::DECODED_CHANNELS};
+inline constexpr LayerShape head_shape{"head", 1, glsl::DECODED_CHANNELS, 4 * glsl::CONTROLS, Activation::none};
+
+/// The two descriptor sets of one frame; shaders/stages/interface.h lists their bindings.
+struct StageSets {
+    VkDescriptorSet own = VK_NULL_HANDLE;
+    VkDescriptorSet game = VK_NULL_HANDLE;
+};
+
+/// Pipelines, which every feature of one model and backend shares. Nothing here records a barrier.
+class Stages {
+public:
+    /// Appends its layers to `weights`.
+    Stages(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
+
+    /// Builds the reconstruction that a feature needs, unless an earlier one did.
+    void prepare(bool upscale_alpha);
+
+    [[nodiscard]] const vk::SetLayout& own_layout() const { return own_layout_; }
+    [[nodiscard]] const vk::SetLayout& game_layout() const { return game_layout_; }
+    [[nodiscard]] VkSampler bilinear() const { return bilinear_.get(); }
+
+    void expose(const vk::Commands& commands, const StageSets& sets, const glsl::ExposureConstants& constants) const;
+    void embed(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants,
+               VkExtent2D tokens) const;
+    void reconstruct(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants,
+                     bool upscale_alpha) const;
+
+private:
+    [[nodiscard]] vk::Pipeline build(std::string_view name, std::initializer_list<uint32_t> constants) const;
+
+    Target target_;
+    uint32_t hidden_weights_ = 0;
+    uint32_t head_weights_ = 0;
+    vk::Sampler bilinear_;
+    vk::SetLayout own_layout_;
+    vk::SetLayout game_layout_;
+    vk::PipelineLayout layout_;
+    vk::Pipeline exposure_;
+    vk::Pipeline input_;
+    std::array<vk::Pipeline, 2> reconstruct_;  ///< without and with alpha
+};
+
+}  // namespace d4r::engine

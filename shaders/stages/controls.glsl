@@ -1,0 +1,44 @@
+// The last decoder level and the head, which give each quad its controls.
+
+layout(constant_id = 2) const uint HIDDEN_WEIGHTS = 0;
+layout(constant_id = 3) const uint HEAD_WEIGHTS = 0;
+
+layout(set = 0, binding = BIND_SKIP) readonly buffer Skip { uvec4 skip[]; };
+layout(set = 0, binding = BIND_DECODED) readonly buffer Decoded { uvec4 decoded[]; };
+
+const uint DECODED_GROUPS = DECODED_CHANNELS / GROUP;
+
+// One group of the bilinear upsample of level 1, plus the skip.
+uvec4 upsample_and_add(ivec2 token, uint group) {
+    const ivec2 size = ivec2(frame.token_columns, (frame.output_size.y + 127) / 128 * 32) / 2;
+    const ivec2 near = token >> 1;
+    const ivec2 far = clamp(near + 2 * (token & 1) - 1, ivec2(0), size - 1);
+    const uvec4 own = decoded[(near.y * size.x + near.x) * DECODED_GROUPS + group];
+    const uvec4 beside = decoded[(near.y * size.x + far.x) * DECODED_GROUPS + group];
+    const uvec4 above = decoded[(far.y * size.x + near.x) * DECODED_GROUPS + group];
+    const uvec4 across = decoded[(far.y * size.x + far.x) * DECODED_GROUPS + group];
+    uvec4 sum = skip[(token.y * frame.token_columns + token.x) * DECODED_GROUPS + group];
+    [[unroll]] for (uint i = 0; i < 4; ++i) {
+        sum[i] = pack_pair(unpack_pair(sum[i]) + Pair(9.0 / 16) * unpack_pair(own[i]) +
+                           Pair(3.0 / 16) * unpack_pair(beside[i]) + Pair(3.0 / 16) * unpack_pair(above[i]) +
+                           Pair(1.0 / 16) * unpack_pair(across[i]));
+    }
+    return sum;
+}
+
+// The whole workgroup calls this. The tile is free again when it returns.
+void predict_controls(out float controls[CONTROLS]) {
+    const uint token = gl_LocalInvocationIndex / DECODED_GROUPS;
+    const uint group = gl_LocalInvocationIndex % DECODED_GROUPS;
+    tile[token * token_pitch(DECODED_CHANNELS) + group] =
+        upsample_and_add(ivec2(gl_WorkGroupID.xy * TILE + uvec2(token % TILE.x, token / TILE.x)), group);
+    multiply(pointwise(DECODED_CHANNELS, DECODED_CHANNELS, true, 0, 0, share_tokens(DECODED_CHANNELS), HIDDEN_WEIGHTS));
+    multiply(pointwise(DECODED_CHANNELS, 4 * CONTROLS, false, 0, 0, share_tokens(4 * CONTROLS), HEAD_WEIGHTS));
+
+    [[unroll]] for (uint i = 0; i < CONTROLS; i += 2) {
+        const vec2 pair = unpackHalf2x16(tile[quad_groups(CONTROLS) + i / GROUP][i % GROUP / 2]);
+        controls[i] = pair.x;
+        controls[i + 1] = pair.y;
+    }
+    barrier();
+}

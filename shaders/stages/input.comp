@@ -1,0 +1,116 @@
+#version 450
+// Compares the new samples with the warped history, and embeds the result as the trunk's tokens.
+#extension GL_EXT_samplerless_texture_functions : require
+
+#include "matrix/extensions.glsl"
+#include "stages/interface.h"
+
+const uvec2 TILE = uvec2(INPUT_TILE_WIDTH, INPUT_TILE_HEIGHT);
+const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * FEATURES / GROUP + 1);
+
+#include "stages/stage.glsl"
+#include "stages/window.glsl"
+#include "stages/motion.glsl"
+
+const float MASK_STRENGTH = 0.85;
+
+layout(constant_id = 2) const uint EMBED_WEIGHTS = 0;
+
+layout(set = 0, binding = BIND_TOKENS) writeonly buffer Tokens { uvec4 tokens[]; };
+layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
+layout(set = 0, binding = BIND_OLD_STATE) uniform sampler2D old_state;
+layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) writeonly uniform image2D new_guide;
+layout(set = 1, binding = BIND_MASK) uniform texture2D mask_image;
+
+float fourth_channel(vec3 working, float alpha) { return lightness(working); }
+
+float read_mask(vec2 position) {
+    if (!has(FLAG_MASK)) return 0;
+    const float mask = texelFetch(mask_image, frame.mask_origin + clamp_to_render(ivec2(floor(position))), 0).x;
+    return mask > 0 ? min(mask, 1) : 0;
+}
+
+uvec4 pack_group(vec4 first, vec4 second) {
+    return uvec4(packHalf2x16(first.xy), packHalf2x16(first.zw), packHalf2x16(second.xy), packHalf2x16(second.zw));
+}
+
+void describe_quad(out uvec4 features[FEATURES / GROUP]) {
+    // The trunk's grid is padded; quads beyond the picture repeat the last one.
+    const ivec2 own_quad = first_quad() + ivec2(local_quad());
+    const ivec2 quad = min(own_quad, last_quad());
+    const Surface surface = front_surface(render_position(quad));
+    const Window window = load_window(quad);
+
+    const vec2 motion = unpackHalf2x16(packHalf2x16(surface.motion));  // as the guide will hold it
+    const vec2 was = window.centre + motion;
+    const bool valid = exposure.reset == 0 && all(greaterThan(was, vec2(0))) &&
+                       all(lessThan(was, vec2(frame.output_size) + 0.5));
+    const float trust = float(valid) * (1 - MASK_STRENGTH * read_mask(window.position));
+    if (quad == own_quad) imageStore(new_guide, quad, vec4(motion, surface.depth, trust));
+
+    vec4 olds[4];
+    [[unroll]] for (uint n = 0; n < 4; ++n) olds[n] = read_history(was + (vec2(pixel_of(n)) - 0.5));
+    const vec3 expected = read_history(tap_in_history(window, ivec2(0), motion)).rgb;
+    const vec3 stored_guide = textureLod(old_guide, was * frame.guide_uv, 0).xyz;
+    const vec4 state = textureLod(old_state, was * frame.guide_uv, 0);
+    // Without a previous frame the guide holds anything, NaN included. The other images have no such values.
+    const vec3 before = valid ? stored_guide : vec3(motion, surface.depth);
+
+    const vec4 middle_sample = window_sample(window, ivec2(0));
+    vec3 low = middle_sample.rgb;
+    vec3 high = low;
+    [[unroll]] for (int tap = 0; tap < 9; ++tap) {
+        const vec3 colour = window_sample(window, ivec2(tap % 3, tap / 3) - 1).rgb;
+        low = min(low, colour);
+        high = max(high, colour);
+    }
+    const float middle = 0.5 * (lightness(low) + lightness(high));
+    const float gain = 2 / (lightness(high) - lightness(low) + 0.04);
+    const float linear_gain = valid ? gain * 0.5 / middle : 0;
+
+    vec4 shapes, changes, closeness, gathered;
+    vec3 mean = vec3(0);
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        float distance;
+        const float near = nearest_sample(window, pixel_of(n), distance).w;
+        const float old = valid ? lightness(olds[n].rgb) : near;
+        shapes[n] = 2 * squash(gain * (old - middle));
+        changes[n] = 3 * squash(gain * (near - old));
+        closeness[n] = 2 / (1 + 2 * distance) - 1;
+        gathered[n] = 3 * squash(4 * float(valid) * olds[n].a) - 1;
+        mean += 0.25 * olds[n].rgb;
+    }
+
+    const float surprise = float(valid) * squash(gain * (middle_sample.w - lightness(expected)));
+    const vec3 error = middle_sample.rgb - expected;
+    const float chroma = squash(linear_gain * (abs(error.r - error.g) + abs(error.b - error.g)));
+    const vec3 outside = abs(mean - clamp(mean, low, high));
+    const vec2 blur = fract(motion) * (1 - fract(motion));
+
+    features[0] = pack_group(shapes, changes);
+    features[1] = pack_group(closeness, gathered);
+    features[2] = pack_group(vec4(4 * middle - 2, 2 - 0.08 * gain, 3 * surprise, 4 * abs(surprise) - 1),
+                             vec4(3 * chroma, 4 * squash(linear_gain * (outside.r + outside.g + outside.b)),
+                                  4 * (blur.x + blur.y) - 1, 3 * squash(surface.split)));
+    features[3] = pack_group(vec4(2 * squash(4 * (before.z - surface.depth)), 3 * squash(apart(before.xy, motion)),
+                                  3 - 3 * trust, 4 * frame.step.x - 2),
+                             2 * float(valid) * state);
+}
+
+void main() {
+    uvec4 features[FEATURES / GROUP];
+    describe_quad(features);
+    barrier();
+    [[unroll]] for (uint group = 0; group < FEATURES / GROUP; ++group) {
+        tile[quad_groups(FEATURES) + group] = features[group];
+    }
+    multiply(pointwise(4 * FEATURES, TOKEN_CHANNELS, false, 0, 0, share_tokens(TOKEN_CHANNELS), EMBED_WEIGHTS));
+
+    const uint groups = TOKEN_CHANNELS / GROUP;
+    const uint token = gl_LocalInvocationIndex / groups;
+    const uint group = gl_LocalInvocationIndex % groups;
+    if (token < TOKENS) {
+        const uvec2 at = gl_WorkGroupID.xy * TILE + uvec2(token % TILE.x, token / TILE.x);
+        tokens[(at.y * frame.token_columns + at.x) * groups + group] = tile[token * token_pitch(TOKEN_CHANNELS) + group];
+    }
+}

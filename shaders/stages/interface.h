@@ -1,0 +1,84 @@
+// What the host and the stage shaders agree on. This file is both GLSL and C++ (see engine/stage_interface.hpp).
+
+// A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
+const uint INPUT_TILE_WIDTH = 16;
+const uint INPUT_TILE_HEIGHT = 4;
+const uint RECONSTRUCT_TILE_WIDTH = 16;
+const uint RECONSTRUCT_TILE_HEIGHT = 4;
+
+const uint FEATURES = 32;  // for each quad
+const uint CONTROLS = 24;  // for each quad
+const uint TOKEN_CHANNELS = 16;
+const uint DECODED_CHANNELS = 32;
+
+// Set 0, written once for each of the two frames that take turns. "Old" is what the previous frame wrote.
+const uint BIND_WEIGHTS = 0;
+const uint BIND_TOKENS = 1;
+const uint BIND_SKIP = 2;
+const uint BIND_DECODED = 3;
+const uint BIND_PROGRESS = 4;
+const uint BIND_NEW_EXPOSURE = 5;
+const uint BIND_EXPOSURE = 6;
+const uint BIND_OLD_HISTORY = 7;
+const uint BIND_OLD_GUIDE = 8;
+const uint BIND_OLD_STATE = 9;
+const uint BIND_OLD_ALPHA = 10;
+const uint BIND_NEW_HISTORY = 11;
+const uint BIND_NEW_GUIDE = 12;
+const uint BIND_NEW_STATE = 13;
+const uint BIND_NEW_ALPHA = 14;
+
+// Set 1, the game's images.
+const uint BIND_COLOUR = 0;
+const uint BIND_DEPTH = 1;
+const uint BIND_MOTION = 2;
+const uint BIND_GIVEN_EXPOSURE = 3;
+const uint BIND_MASK = 4;
+const uint BIND_OUTPUT = 5;  // a typed output has one binding for each format, from here on
+
+const uint FLAG_HDR = 1;
+const uint FLAG_SRGB_COLOUR = 2;
+const uint FLAG_DEPTH_INVERTED = 4;
+const uint FLAG_OUTPUT_SIZE_MOTION = 8;
+const uint FLAG_MASK = 16;
+const uint FLAG_GIVEN_EXPOSURE = 32;
+const uint FLAG_RESET = 64;
+
+struct StageConstants {
+    vec2 step;   // render pixels for each output pixel
+    vec2 ratio;  // output pixels for each render pixel
+    vec2 jitter;
+    vec2 motion_scale;  // with the bias, from a motion texel to output pixels without jitter
+    vec2 motion_bias;
+    vec2 pixel_uv;  // the size of an output pixel in the history
+    vec2 guide_uv;  // the size of an output pixel in the images that have a texel for each quad
+    ivec2 render_size;
+    ivec2 output_size;
+    ivec2 colour_origin;
+    ivec2 depth_origin;
+    ivec2 motion_origin;
+    ivec2 mask_origin;
+    ivec2 output_origin;
+    uint flags;
+    uint token_columns;
+    uint typed_output;  // which binding after BIND_OUTPUT
+    float output_limit;
+};
+
+struct ExposureConstants {
+    ivec2 render_size;
+    ivec2 colour_origin;
+    ivec2 exposure_origin;
+    uint flags;
+    uint previous_frame;  // the progress word holds this unless that frame was never submitted
+    float pre_exposure;
+    float exposure_scale;
+};
+
+// Written by the exposure stage, for the other stages and for the next frame.
+struct Exposure {
+    float blend;      // multiplies this frame's colour into the space of the old history
+    float to_stored;  // from that space to the new history's
+    float stored;     // the new history's exposure, for colour without pre-exposure
+    uint reset;
+};

@@ -1,0 +1,138 @@
+#version 450
+// Blends the warped history with a filter of the new samples, as the network's controls say.
+#extension GL_EXT_samplerless_texture_functions : require
+
+#include "matrix/extensions.glsl"
+#include "stages/interface.h"
+
+const uvec2 TILE = uvec2(RECONSTRUCT_TILE_WIDTH, RECONSTRUCT_TILE_HEIGHT);
+const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * CONTROLS / GROUP + 1);
+
+#include "stages/stage.glsl"
+#include "stages/window.glsl"
+#include "stages/controls.glsl"
+#include "stages/output.glsl"
+
+const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
+
+layout(constant_id = 4) const bool UPSCALE_ALPHA = false;
+
+layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
+layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
+layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) readonly uniform image2D guide;
+layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) writeonly uniform image2D new_state;
+layout(set = 0, binding = BIND_NEW_ALPHA, r16) writeonly uniform image2D new_alpha;
+
+float fourth_channel(vec3 working, float alpha) { return alpha; }
+
+// Bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
+void warp_history(vec2 start, vec2 motion, float strength, float high_strength, out vec4 reads[4], out vec3 warped[4]) {
+    const vec2 variance = fract(motion) * (1 - fract(motion));
+    const vec2 second = 0.5 * strength * variance;
+    const vec2 third = 0.15 * high_strength * variance * (1 - 2 * fract(motion));
+    const vec2 fourth = 0.56 * high_strength * variance * variance;
+    const vec2 inner = -second - 4 * fourth;
+    const vec2 taps[5] = {fourth + third, inner - 2 * third, vec2(0), inner + 2 * third, fourth - third};
+    const float own = 1 - 2 * (fourth.x + inner.x + fourth.y + inner.y);
+
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        reads[n] = read_history(start + vec2(pixel_of(n)));
+        warped[n] = own * reads[n].rgb;
+    }
+    [[unroll]] for (uint axis = 0; axis < 2; ++axis) {
+        const uint along = 1 + axis;  // from a pixel's number to the next along the axis
+        const vec2 unit = vec2(pixel_of(along));
+        [[unroll]] for (uint line = 0; line < 2; ++line) {
+            const uint n = line * (2 - axis);
+            const vec2 at = start + vec2(pixel_of(n));
+            const vec3 row[6] = {read_history(at - 2 * unit).rgb, read_history(at - unit).rgb,
+                                 reads[n].rgb, reads[n + along].rgb,
+                                 read_history(at + 2 * unit).rgb, read_history(at + 3 * unit).rgb};
+            [[unroll]] for (uint tap = 0; tap < 5; ++tap) {
+                if (tap == 2) continue;
+                warped[n] += taps[tap][axis] * row[tap];
+                warped[n + along] += taps[tap][axis] * row[tap + 1];
+            }
+        }
+    }
+}
+
+void write_pixel(ivec2 pixel, vec4 blend, float weight) {
+    if (any(greaterThanEqual(pixel, frame.output_size))) return;
+    vec3 shown = blend.rgb;
+    vec3 stored = blend.rgb;
+    if (has(FLAG_HDR)) {
+        const vec3 rest = max(1 - blend.rgb, 1 / (1 + BRIGHTEST_EXPOSED));
+        shown = min(blend.rgb / (rest * exposure.blend), frame.output_limit);
+        [[dont_flatten]] if (exposure.to_stored != 1) {
+            stored = exposure.to_stored * blend.rgb / (rest + exposure.to_stored * blend.rgb);
+        }
+    }
+    imageStore(new_history, pixel, vec4(stored, weight));
+    if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, blend.aaaa);
+    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? blend.a : 1));
+}
+
+void main() {
+    const ivec2 own_quad = first_quad() + ivec2(local_quad());
+    const ivec2 quad = min(own_quad, last_quad());
+    const vec4 guide_texel = imageLoad(guide, quad);
+    const vec2 motion = guide_texel.xy;
+    const float trust = guide_texel.w;
+
+    float k[CONTROLS];
+    predict_controls(k);
+    const Window window = load_window(quad);
+    if (quad != own_quad) return;
+    imageStore(new_state, quad, vec4(squash(k[12]), squash(k[13]), squash(k[14]), squash(k[15])));
+
+    const float detail = trust * sigmoid(k[7]);
+    const vec2 along = exp2(clamp(vec2(k[0], k[1]) + 1, -2, 2.5) * 0.5 + 0.5);
+    const float slant = 1.9 * squash(k[2]) * along.x * along.y;
+    vec4 low = vec4(1);
+    vec4 high = vec4(0);
+    vec4 sums[4] = {vec4(0), vec4(0), vec4(0), vec4(0)};
+    vec4 totals = vec4(0);
+    [[unroll]] for (int t = 0; t < 9; ++t) {
+        const ivec2 tap = ivec2(t % 3, t / 3) - 1;
+        vec4 value = window_sample(window, tap);
+        low = min(low, value);
+        high = max(high, value);
+        value.rgb -= detail * read_history(tap_in_history(window, tap, motion)).rgb;
+        [[unroll]] for (uint n = 0; n < 4; ++n) {
+            const vec2 d = pixel_offset(window, pixel_of(n)) + vec2(tap);
+            const vec2 scaled = along * along * d;
+            const float weight = exp2(-(d.x * (scaled.x + slant * d.y) + scaled.y * d.y));
+            sums[n] += weight * value;
+            totals[n] += weight;
+        }
+    }
+
+    const vec2 start = window.centre + motion - 0.5;
+    vec4 reads[4];
+    vec3 olds[4];
+    warp_history(start, motion, 2 * sigmoid(k[8]), 2 * sigmoid(k[10]), reads, olds);
+
+    const float decay = sigmoid(k[4] + 3);
+    const float falloff = exp2(min(k[6] + 1.5, 5));
+    const float prior = exp2(clamp(k[11] - 1, -6, 4));
+    const float restrain = sigmoid(k[9] - 2);
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        const ivec2 pixel = pixel_of(n);
+        const vec4 fresh = sums[n] / totals[n] + vec4(detail * olds[n], 0);
+        vec4 held = vec4(mix(olds[n], clamp(olds[n], low.rgb, high.rgb), restrain), 0);
+        if (UPSCALE_ALPHA) {
+            // The network never sees alpha, so its history is always held within the new samples.
+            held.a = clamp(textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x, low.a, high.a);
+        }
+        const float keep = trust * sigmoid(k[3] + 3 + k[16 + n]);
+        float distance;
+        const vec4 near = nearest_sample(window, pixel, distance);
+        const float gathered = MAX_WEIGHT * reads[n].a * keep * decay;
+        const float added = exp2(min(k[5], 3) - falloff * distance);
+        vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
+        blend.rgb += 0.125 * k[20 + n] * (high.rgb - low.rgb);
+        blend.rgb = clamp(blend.rgb, vec3(0), max(high.rgb, trust > 0 ? reads[n].rgb : vec3(0)));
+        write_pixel(2 * quad + pixel, blend, (gathered + added) / MAX_WEIGHT);
+    }
+}
