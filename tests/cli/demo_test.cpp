@@ -4,7 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <cstdio>
+#include <string>
 
 #include "program.hpp"
 
@@ -18,9 +18,11 @@ TEST_CASE("The demo beats bicubic and writes its picture", "[demo]") {
     const std::string out = work.succeed(arguments);
     CAPTURE(arguments, out);
 
-    double bicubic = 0;
-    double upscaled = 0;
-    REQUIRE(std::sscanf(out.c_str(), "bicubic PSNR %lf dB d4r PSNR %lf dB", &bicubic, &upscaled) == 2);
+    const auto number_after = [&](std::string_view label) {
+        return std::stod(out.substr(out.find(label)).substr(label.size()));
+    };
+    const double bicubic = number_after("bicubic PSNR");
+    const double upscaled = number_after("d4r     PSNR");
     CHECK(bicubic > 15);
     CHECK(upscaled > bicubic + 3);
 
