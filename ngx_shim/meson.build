@@ -29,5 +29,4 @@ ngx_library = shared_library(
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
   link_depends: 'exports.map',
   install: true,
-  override_options: ['b_lundef=false'],
 )

@@ -105,7 +105,7 @@ void Texture::fill(VkExtent2D size, const std::function<Texel(float, float)>& te
     }
     gpu_.run([&](const vk::Commands& commands) {
         const VkBufferImageCopy copy = whole();
-        commands.barrier_and_discard(image_, vk::any_scope, vk::any_scope);
+        commands.barrier_and_discard(vk::any_scope, vk::any_scope, image_);
         commands.api().vkCmdCopyBufferToImage(commands.handle(), staging_.handle(), image_.handle(),
                                               VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
         if (!resource.writable) change_layout(commands, image_.handle(), VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);

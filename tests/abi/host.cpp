@@ -67,7 +67,7 @@ Host::Host(engine::Backend backend) : gpu_(backend) {
 }
 
 Host::~Host() {
-    api().Shutdown1(device());
+    shutdown_(device());
 }
 
 Result Host::init() const {

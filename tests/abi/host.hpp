@@ -46,6 +46,7 @@ public:
 
 private:
     test::Gpu gpu_;
+    vulkan::Shutdown1* shutdown_ = api().Shutdown1;
 };
 
 }  // namespace d4r::ngx
