@@ -38,4 +38,17 @@ class Frames:
     """f32 [B, T, 5]: render width and height, jitter x and y, reset."""
 
 
-VALIDATION = [Clip(seed, 2.0, hdr=seed % 4 != 3) for seed in range(12)]
+VALIDATION = [
+    Clip(50, 2.0),  # Following a car down a country road.
+    Clip(12, 2.0),  # Strings of bulbs at night.
+    Clip(5, 2.0),  # Moving shadows beside a wood.
+    Clip(14, 2.0, hdr=False),  # Creeping through a hall.
+    Clip(55, 2.0),  # Undergrowth rushing past.
+    Clip(30, 2.0),  # A still camera, smoke and swaying grass.
+    Clip(58, 2.0, hdr=False),  # Houses and signs by day.
+    Clip(53, 2.0),  # A lit street.
+    Clip(21, 2.0),  # Very fast motion.
+    Clip(61, 2.0, hdr=False),  # Railings and cobbles.
+    Clip(13, 2.0),  # A nearly still meadow behind a fence.
+    Clip(11, 2.0),  # A dark street from above.
+]

@@ -19,7 +19,7 @@ TILE = 8
 CANDIDATES = 32768  # Parts near the camera that are considered for a frame.
 SLOTS = 4096  # The nearest visible ones are kept.
 # Room in 32-bit words for the kernels' structures, which they check as they compile.
-SHOT_WORDS, PLACED_WORDS, TILE_WORDS = 160, 84, 128
+SHOT_WORDS, PLACED_WORDS, TILE_WORDS = 160, 84, 192
 # Frames are rendered in batches of about this many output pixels, which bounds the scratch tables.
 BATCH_PIXELS = 1 << 24
 BATCH_FRAMES = 256

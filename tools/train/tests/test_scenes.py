@@ -124,3 +124,9 @@ def test_validation_clips_are_reserved_and_reset_once(renderer):
 def test_a_render_size_beyond_the_capacity_is_refused(renderer):
     with pytest.raises(ValueError, match="64x48, outside 32x24"):
         renderer.render([Clip(0, 1)], 0, 1, SIZE, (32, 24))
+
+
+def test_training_clips_have_a_few_later_resets(renderer):
+    clips = [Clip(FIRST_TRAINING_SEED + i, 1) for i in range(16)]
+    resets = renderer.render(clips, 0, 48, (8, 8), (8, 8), samples=1).info[..., 4]
+    assert resets[:, 0].all() and 0 < resets[:, 1:].sum() < 8

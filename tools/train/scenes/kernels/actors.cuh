@@ -127,7 +127,7 @@ DEVICE Part smoke_part(const Shot& shot, const View& view, unsigned seed, int pu
 
 DEVICE Part actor_part(const Shot& shot, const View& view, unsigned seed, int piece, const Pose& body) {
     if (piece >= BODY_PIECES) {
-        if (!chance(seed, "smokes", .3f)) return Part{};
+        if (!chance(seed, "smokes", .35f)) return Part{};
         return smoke_part(shot, view, seed, piece - BODY_PIECES, to_world(body, {0.f, .4f, -.9f}),
                           body.y * .7f - body.z * 1.3f, .6f * length(body.y));
     }
@@ -179,7 +179,7 @@ DEVICE Part lead_part(const Shot& shot, const View& view, int index, int piece) 
         lens.width * uniform(seed, "x", .25f, .75f) + reach * wave(view.clock, 1.f / period, uniform(seed, "phase"));
     const float size = limit(metres_per_pixel * log_uniform(seed, "pixels", 30.f, 90.f), .3f, 1.6f);
     Vec foot = view.eye + ray_through(lens, view, x, lens.height * uniform(seed, "y", .65f, .95f)) * distance;
-    foot.y = foot.y < .5f * shot.rig.height && shot.rig.height < 4.f ? 0.f : fmaxf(foot.y, 0.f);
+    foot.y = foot.y < .8f * shot.rig.height && shot.rig.height < 4.f ? 0.f : fmaxf(foot.y, 0.f);
     const float turn =
         (index ? uniform(seed, "yaw") : spread(seed, "yaw", .08f)) + .03f * wave(view.clock, 1.f / period, .25f);
     const Pose facing = {foot, {view.gaze.z, 0.f, -view.gaze.x}, {0.f, 1.f, 0.f}, view.gaze};

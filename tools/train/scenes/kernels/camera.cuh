@@ -59,7 +59,7 @@ DEVICE Vec project(const Lens& lens, const View& view, Vec point) {
 }
 
 DEVICE void choose_framing(unsigned seed, float width, float height, Lens& lens, Rig& rig) {
-    const float screen_height = fmaxf(360.f * powf(6.f, powf(uniform(seed, "screen"), 1.9f)), height);
+    const float screen_height = fmaxf(360.f * powf(6.f, powf(uniform(seed, "screen"), 1.7f)), height);
     const float slack_x = .5f * fmaxf(screen_height * 16.f / 9.f - width, 0.f),
                 slack_y = .5f * (screen_height - height);
     lens.focal = .5f * screen_height / tanf(uniform(seed, "half fov", .4f, .68f));
@@ -74,28 +74,27 @@ DEVICE void choose_framing(unsigned seed, float width, float height, Lens& lens,
     if (aim > .93f) elevation = uniform(seed, "elevation", .05f, .25f);
     if (aerial) elevation = -uniform(seed, "elevation", .2f, .9f);
     rig.height = aerial ? log_uniform(seed, "height", 6.f, 25.f) : log_uniform(seed, "height", 1.f, 3.2f);
-    const float centre_x = spread(seed, "window x", slack_x);
-    const float centre_y =
-        limit(lens.focal * tanf(uniform(seed, "tilt", aerial ? -.25f : 0.f, .25f) * -1.f - (aerial ? 0.f : elevation)),
-              -slack_y, slack_y);
+    const float centre_x = spread(seed, "window x", slack_x) * uniform(seed, "window reach", .4f, 1.f);
+    const float pitch = aerial ? elevation + spread(seed, "tilt", .25f) : -uniform(seed, "tilt", 0.f, .25f);
+    const float centre_y = limit(lens.focal * tanf(pitch - elevation), -slack_y, slack_y);
     lens.left = centre_x - .5f * width;
     lens.top = centre_y - .5f * height;
     rig.pitch = (elevation + atanf(centre_y / lens.focal)) / TAU;
     rig.subject_distance = limit(rig.height / fmaxf(.45f * half_window - elevation, .02f), 3.f, aerial ? 60.f : 22.f);
 }
 
-DEVICE void choose_movement(unsigned seed, const Lens& lens, Rig& rig) {
+DEVICE void choose_movement(unsigned seed, const Lens& lens, bool walled_in, Rig& rig) {
     const float kind = uniform(seed, "pace kind");
     rig.seed = seed;
     rig.pace = kind < .12f   ? 0.f
                : kind < .3f  ? log_uniform(seed, "pace", .01f, .2f)
-               : kind < .91f ? log_uniform(seed, "pace", .3f, 6.f)
+               : kind < .91f ? .3f * powf(20.f, powf(uniform(seed, "pace"), .7f))
                              : log_uniform(seed, "pace", 6.f, 25.f);
-    const bool ahead = chance(seed, "ahead", .55f), panning = chance(seed, "panning", .25f);
-    rig.yaw = spread(seed, "yaw", ahead ? .04f : .5f);
+    const bool ahead = chance(seed, "ahead", walled_in ? .7f : .45f), panning = chance(seed, "panning", .25f);
+    rig.yaw = spread(seed, "yaw", ahead ? .035f : walled_in ? .15f : .5f);
     const float off_course = fabsf(sine(rig.yaw + atanf((lens.left + .5f * lens.width) / lens.focal) / TAU));
     const float pixels_per_metre =
-        (lens.focal * (off_course + fabsf(sine(rig.pitch))) + .3f * lens.width) / rig.subject_distance;
+        (lens.focal * (off_course + .5f * fabsf(sine(rig.pitch))) + .2f * lens.width) / rig.subject_distance;
     const float travel_share = !panning ? 1.f : chance(seed, "on the spot", .5f) ? 0.f : .4f;
     rig.speed = fminf(travel_share * rig.pace / pixels_per_metre, .8f) * (chance(seed, "reverse", .12f) ? -1.f : 1.f);
     const float pan_share = panning ? (chance(seed, "leftwards", .5f) ? -.8f : .8f) : spread(seed, "curve", .2f);

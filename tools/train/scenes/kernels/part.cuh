@@ -88,7 +88,7 @@ DEVICE void polish(unsigned seed, float likelihood, Material& material) {
 DEVICE Material building_material(unsigned seed, Vec half, float natural) {
     Material material = textured(pick_surface(seed, "surface", natural),
                                  random_tint(seed, "tint", .4f) * log_uniform(seed, "shade", .6f, 1.6f),
-                                 half * log_uniform(seed, "repeat", .3f, 1.6f));
+                                 half * log_uniform(seed, "repeat", .4f, 2.f));
     material.shift = uniform(seed, "shift");
     material.pattern = fminf(uniform(seed, "pattern", .3f, 3.f), 1.f);
     polish(seed, .2f, material);

@@ -69,8 +69,8 @@ KERNEL(cull, const int* shots, float* depths) {
     depths[thread] = UNSEEN;
     if (part.shape == SHAPE_NONE) return;
     const float nearest = dot(part.pose.centre, shot.view.forward) - extent(part.pose, splat(0.f), shot.view.forward);
-    const bool shades = part.casts_shadow && nearest < 1.5f * SHADOW_DISTANCE;
-    if (in_window(shot, part.pose, shades ? shadow_sweep(shot, part.pose) : splat(0.f))) depths[thread] = nearest;
+    if (in_window(shot, part.pose, shadow_matters(part) ? shadow_sweep(shot, part.pose) : splat(0.f)))
+        depths[thread] = nearest;
 }
 
 KERNEL(build, const int* shots, const float* sorted_depths, const long long* order, int* table) {

@@ -42,8 +42,10 @@ DEVICE Part bush_part(const Shot& shot, const View& view, unsigned seed, int pie
     const bool reeds = chance(species, "reeds", .4f);
     const Pose pose = upright(foot + Vec{0.f, (reeds ? .95f : .7f) * size, 0.f}, splat(size),
                               uniform(seed, "yaw") + float(piece) / 6.f);
-    return foliage_card(shot, view, own, species, reeds ? FAMILY_GRASS : FAMILY_LEAVES,
-                        pitched(pose, spread(own, "lean", .07f)));
+    Part part = foliage_card(shot, view, own, species, reeds ? FAMILY_GRASS : FAMILY_LEAVES,
+                             pitched(pose, spread(own, "lean", .07f)));
+    part.casts_shadow = piece == 0;
+    return part;
 }
 
 // A trunk, two boughs and a crown of cards.
@@ -67,7 +69,7 @@ DEVICE Part tree_part(const Shot& shot, const View& view, unsigned seed, int pie
                                      spread(own, "pitch", .14f)),
                              spread(own, "roll", .3f));
     Part part = foliage_card(shot, view, own, species, FAMILY_LEAVES, pose);
-    part.casts_shadow = piece < 7;
+    part.casts_shadow = piece < 6;
     return part;
 }
 

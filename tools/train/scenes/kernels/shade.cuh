@@ -61,7 +61,7 @@ DEVICE Surface plane_surface(const Stage& stage, Vec position, Hit hit) {
     material = textured(texture, (road ? land.road_tint : land.ground_tint) * (.55f + .9f * region.rgb.z), splat(1.f));
     material.relief = land.relief;
     material.gloss = road ? land.road_gloss : 0.f;
-    material.sharpness = 150.f;
+    material.sharpness = 60.f + 400.f * square(land.road_gloss);
     const bool centre_line = fabsf(position.x) < .07f && fraction(.25f * position.z) < .5f;
     if (road && land.markings && (centre_line || fabsf(fabsf(position.x) - land.lane + .3f) < .06f)) {
         material.tint = splat(2.2f);
@@ -106,6 +106,31 @@ DEVICE Surface part_surface(const Placed& placed, Vec ray, float depth, float he
     surface.occlusion = .55f + .45f * clamp01(1.5f * height);
     surface.leafy = part.wind_blown;
     return surface;
+}
+
+DEVICE void scale_texture(Surface& surface, float scale) {
+    surface.u *= scale;
+    surface.v *= scale;
+    surface.u_axis = surface.u_axis * scale;
+    surface.v_axis = surface.v_axis * scale;
+}
+
+DEVICE Vec albedo_of(const Stage& stage, const Material& material, Texel texel) {
+    const Pipeline& pipeline = stage.shot.pipeline;
+    const Vec stored = mix(average_colour(stage.bank, material.texture), texel.rgb, pipeline.texture_contrast);
+    const Vec albedo = mix(splat(PLAIN_ALBEDO), stored * stored, material.pattern) * material.tint;
+    return mix(splat(dot(albedo, {.3f, .55f, .15f})), albedo, pipeline.saturation);
+}
+
+// What a glossy surface mirrors: the sky, with the shapes of an environment map that slide against the motion vectors.
+DEVICE Vec environment(const Stage& stage, Vec direction, float sharpness) {
+    const Lighting& light = stage.shot.light;
+    const Vec sky = mix(light.bounce * .5f, sky_gradient(light, direction.y), clamp01(.5f + 12.f * direction.y));
+    if (sharpness < 200.f) return sky;
+    const Vec shapes =
+        sample_round(stage.bank, light.surroundings, .7f * (direction.x + direction.z), direction.y, 6.f / sharpness)
+            .rgb;
+    return (sky + light.lamp * .2f) * shapes * shapes * 3.f;
 }
 
 DEVICE Footprint footprint_of(const Shot& shot, const Surface& surface, Vec ray, float depth) {
@@ -162,9 +187,11 @@ DEVICE void light_surface(const Stage& stage, Vec ray, Vec to_eye, Sample& sampl
     Surface surface = hit.slot >= 0 ? part_surface(stage.parts[hit.slot], ray, hit.depth, position.y)
                                     : plane_surface(stage, position, hit);
     const Material& material = surface.material;
+    if (hit.slot < 0 || stage.parts[hit.slot].part.shape != SHAPE_CARD)
+        scale_texture(surface, shot.pipeline.texture_scale);
     const Footprint footprint = footprint_of(shot, surface, ray, hit.depth);
     const Texel texel = sample_anisotropic(stage.bank, material.texture, footprint, shot.pipeline.anisotropy);
-    Vec albedo = mix(splat(PLAIN_ALBEDO), texel.rgb * texel.rgb, material.pattern) * material.tint;
+    Vec albedo = albedo_of(stage, material, texel);
     if (material.relief > 0.f) {
         const float width = sqrtf(.5f * (square(footprint.du_dx) + square(footprint.dv_dx) + square(footprint.du_dy) +
                                          square(footprint.dv_dy)));
@@ -178,13 +205,18 @@ DEVICE void light_surface(const Stage& stage, Vec ray, Vec to_eye, Sample& sampl
 
     Vec indirect = albedo * mix(light.bounce, light.ambient, .5f + .5f * surface.normal.y) * surface.occlusion;
     if (material.gloss > 0.f) {
-        const float facing = clamp01(dot(surface.normal, to_eye)),
-                    mirrored_height = 2.f * facing * surface.normal.y - to_eye.y;
-        const Vec mirrored =
-            mix(light.bounce * .3f, sky_gradient(light, mirrored_height), clamp01(.5f + 12.f * mirrored_height));
+        const float facing = clamp01(dot(surface.normal, to_eye));
+        const Vec mirrored = environment(stage, surface.normal * (2.f * facing) - to_eye, material.sharpness);
         indirect = indirect + mirrored * (material.gloss * (.06f + .5f * square(square(1.f - facing))));
     }
-    if (light.night > 0.f) indirect = indirect + lamplight(shot, surface, albedo, position, to_eye);
+    // Lamps borrow the sun's shadows, so that nights have moving shadows too.
+    if (light.night > 0.f)
+        indirect = indirect + lamplight(shot, surface, albedo, position, to_eye) * (.4f + .6f * sunlit);
+    if (light.torch.y > 0.f) {
+        const Vec offset = light.torch_position - position;
+        indirect = indirect +
+                   reflected(surface, albedo, to_eye, unit(offset)) * light.torch * (1.f / (1.f + dot(offset, offset)));
+    }
     const Vec direct = reflected(surface, albedo, to_eye, light.sun_direction) * light.sun * sunlit;
     const Vec lit = indirect + direct + albedo * (material.glow + 4.f * material.windows * texel.alpha);
     const float clear = expf(-light.fog * hit.depth);
@@ -234,5 +266,6 @@ DEVICE Sample shade(const Stage& stage, Vec ray) {
     else
         light_surface(stage, ray, direction * -1.f, sample);
     blend_sprites(stage, ray, sample);
+    sample.colour = sample.colour * stage.shot.light.flash;
     return sample;
 }

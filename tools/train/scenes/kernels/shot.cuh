@@ -12,11 +12,14 @@ struct Lighting {
     float penumbra;  // Metres.
     float dapple;    // Depth of the moving shade from an unseen canopy.
     float dapple_shift, cloud_cover, cloud_shift;
-    int clouds, canopy;
+    int clouds, canopy, surroundings;
+    Vec torch, torch_position;  // A light that moves and flickers near the camera's subject.
+    float flash;                // Gain of all light, which drifts or jumps in a few shots.
 };
 
 struct Land {
     float lane;                                             // Half width of the clear lane.
+    float setback;                                          // From the lane to the first buildings.
     float lamp_spacing, lamp_height;                        // Lamp posts line the lane.
     float ceiling;                                          // Height, or 0 outdoors.
     float grass, bushes, trees, buildings, props, traffic;  // Share of the places that are taken.
@@ -33,6 +36,7 @@ struct Pipeline {
     float footprint;  // Output pixels over which textures are filtered.
     float anisotropy, near_plane, exposure, noise;
     float curve_contrast, curve_white, curve_gamma;
+    float texture_scale, texture_contrast, saturation;  // Some games have coarse or painted art.
     int noise_cell;
     bool hdr, quantised, masks, wind_has_motion;
 };
@@ -86,7 +90,7 @@ DEVICE Lighting choose_lighting(unsigned seed, Clock clock, bool indoors) {
     light.sun_direction = heading(uniform(seed, "sun bearing")) * cosine(height) + Vec{0.f, sine(height), 0.f};
     light.sun =
         (night ? Vec{.6f, .8f, 1.2f} : warmth) * (level * (overcast ? .5f : log_uniform(seed, "sun", 1.3f, 3.5f)));
-    light.ambient = air * Vec{.85f, 1.f, 1.2f} * (overcast ? .9f : log_uniform(seed, "ambient", .3f, .8f));
+    light.ambient = air * Vec{.85f, 1.f, 1.2f} * (overcast ? .9f : log_uniform(seed, "ambient", .22f, .8f));
     light.bounce = light.ambient * Vec{.6f, .5f, .35f};
     const float sky = log_uniform(seed, "sky", .5f, 1.8f) * (night ? .25f : 1.f);
     light.zenith = air * (overcast ? Vec{.6f, .65f, .7f} : Vec{.15f, .35f, .85f}) * sky;
@@ -94,7 +98,7 @@ DEVICE Lighting choose_lighting(unsigned seed, Clock clock, bool indoors) {
     light.lamp = random_tint(seed, "lamp", .5f) * Vec{1.25f, .95f, .6f} *
                  (light.night * log_uniform(seed, "lamp power", 1.f, 5.f));
     light.fog =
-        chance(seed, "foggy", .12f) ? log_uniform(seed, "fog", .004f, .025f) : log_uniform(seed, "fog", .0002f, .003f);
+        chance(seed, "foggy", .08f) ? log_uniform(seed, "fog", .004f, .025f) : log_uniform(seed, "fog", .0001f, .002f);
     light.penumbra = log_uniform(seed, "penumbra", .015f, .2f);
     light.dapple = chance(seed, "dappled", .18f) ? uniform(seed, "dapple", .6f, 1.f) : 0.f;
     light.dapple_shift =
@@ -102,8 +106,25 @@ DEVICE Lighting choose_lighting(unsigned seed, Clock clock, bool indoors) {
     light.cloud_cover = uniform(seed, "cloud cover", .25f, .75f);
     light.cloud_shift = log_uniform(seed, "cloud speed", 3e-6f, 3e-4f) * elapsed(clock);
     light.clouds = pick_texture(seed, "clouds", FAMILY_CLOUD);
+    light.surroundings =
+        pick_texture(seed, "surroundings", chance(seed, "mirrors town", .5f) ? FAMILY_FACADE : FAMILY_PHOTO);
     light.canopy = pick_texture(seed, "canopy", FAMILY_LEAVES);
     return light;
+}
+
+DEVICE void choose_changing_light(unsigned seed, const Rig& rig, const View& view, Lighting& light) {
+    const Clock clock = view.clock;
+    const float orbit = cycle(clock, log_uniform(seed, "torch orbit", .001f, .015f), uniform(seed, "torch phase"));
+    const float flicker =
+        wave(clock, log_uniform(seed, "flicker rate", .01f, .15f), 0.f) * log_uniform(seed, "flicker", .03f, 4.f);
+    const float power =
+        chance(seed, "torch", .06f + .2f * light.night) ? log_uniform(seed, "torch power", 2.f, 15.f) : 0.f;
+    light.torch = random_tint(seed, "torch tint", 1.5f) * (power * clamp01(.6f + flicker));
+    light.torch_position = Vec{view.eye.x, 1.5f, view.eye.z} + view.gaze * rig.subject_distance + heading(orbit) * 2.5f;
+    const float swing = wave(clock, log_uniform(seed, "flash rate", .004f, .025f), uniform(seed, "flash phase")) *
+                        log_uniform(seed, "flash abruptness", 1.f, 20.f);
+    light.flash =
+        chance(seed, "flashes", .05f) ? exp2f(uniform(seed, "flash stops", .1f, .7f) * limit(swing, -1.f, 1.f)) : 1.f;
 }
 
 DEVICE int pick_surface(unsigned seed, Name name, float natural) {
@@ -120,11 +141,15 @@ DEVICE float abundance(unsigned seed, Name name, float presence) {
     return chance(own, "present", presence) ? uniform(own, "share", .25f, 1.f) : 0.f;
 }
 
+DEVICE bool is_town(unsigned seed) {
+    return chance(seed, "town", .48f);
+}
+
 DEVICE Land choose_land(unsigned seed, Clock clock, float eye_height) {
     Land land;
-    const bool indoors = eye_height < 4.f && chance(seed, "indoors", .12f),
-               town = indoors || chance(seed, "town", .45f);
+    const bool town = is_town(seed), indoors = town && eye_height < 4.f && chance(seed, "indoors", .2f);
     land.lane = log_uniform(seed, "lane width", 1.6f, 6.f);
+    land.setback = town ? log_uniform(seed, "setback", 3.f, 25.f) : uniform(seed, "setback", 10.f, 35.f);
     land.ceiling = indoors ? eye_height + uniform(seed, "ceiling", 1.5f, 5.f) : 0.f;
     land.lamp_spacing = uniform(seed, "lamp spacing", 7.f, 18.f);
     land.lamp_height = indoors ? land.ceiling - .4f : uniform(seed, "lamp height", 3.6f, 6.5f);
@@ -134,9 +159,15 @@ DEVICE Land choose_land(unsigned seed, Clock clock, float eye_height) {
     land.buildings = town ? uniform(seed, "buildings", .6f, 1.f) : .3f * abundance(seed, "buildings", .7f);
     land.props = abundance(seed, "props", .9f) * (town ? .7f : .4f);
     land.traffic = abundance(seed, "traffic", .8f);
+    if (chance(seed, "sparse", .25f)) {
+        land.grass = 0.f;
+        land.bushes *= .15f;
+        land.trees *= .2f;
+        land.props *= .4f;
+    }
     land.wind = chance(seed, "calm", .15f) ? 0.f : log_uniform(seed, "wind", .01f, .15f);
-    land.ground_repeat = log_uniform(seed, "ground repeat", .1f, .6f);
-    land.road_repeat = log_uniform(seed, "road repeat", .1f, .6f);
+    land.ground_repeat = log_uniform(seed, "ground repeat", .13f, .8f);
+    land.road_repeat = log_uniform(seed, "road repeat", .13f, .8f);
     land.road_gloss = chance(seed, "wet", .3f) ? uniform(seed, "road gloss", .2f, 1.f) : 0.f;
     land.relief = chance(seed, "bumpy", .5f) ? uniform(seed, "relief", .2f, 1.f) : 0.f;
     land.water = !indoors && chance(seed, "flooded", .12f) ? uniform(seed, "water", .4f, .8f) : 0.f;
@@ -168,6 +199,9 @@ DEVICE Pipeline choose_pipeline(unsigned seed, float ratio, bool hdr) {
     pipeline.curve_contrast = uniform(seed, "contrast", 1.f, 1.5f);
     pipeline.curve_white = log_uniform(seed, "white", 2.f, 30.f);
     pipeline.curve_gamma = 1.f / uniform(seed, "gamma", 2.f, 2.4f);
+    pipeline.texture_scale = chance(seed, "coarse art", .3f) ? log_uniform(seed, "texture scale", .2f, .7f) : 1.f;
+    pipeline.texture_contrast = chance(seed, "painted art", .3f) ? uniform(seed, "texture contrast", .25f, .8f) : 1.f;
+    pipeline.saturation = fminf(uniform(seed, "saturation", .45f, 1.3f), 1.f);
     pipeline.hdr = hdr;
     pipeline.quantised = chance(seed, "quantised", .5f);
     pipeline.masks = chance(seed, "masks", .25f);
@@ -198,13 +232,14 @@ DEVICE bool direct_shot(const Request& request, int width, int height, Shot& sho
     shot.render_height = request.render_height;
     choose_jitter(clip, frame, ratio, shot);
     choose_framing(shot.seed, float(width), float(height), shot.lens, shot.rig);
-    choose_movement(shot.seed, shot.lens, shot.rig);
+    choose_movement(shot.seed, shot.lens, is_town(shot.seed), shot.rig);
     // One copy of the code serves both frames, so that a still camera is the same in both to the last bit.
 #pragma unroll 1
     for (int age = 0; age < 2; ++age)
         (age ? shot.previous : shot.view) = view_at(shot.lens, shot.rig, clock_at(request, frame - age));
     shot.land = choose_land(shot.seed, shot.view.clock, shot.rig.height);
     shot.light = choose_lighting(shot.seed, shot.view.clock, shot.land.ceiling > 0.f);
+    choose_changing_light(shot.seed, shot.rig, shot.view, shot.light);
     shot.pipeline = choose_pipeline(clip, ratio, request.hdr != 0);
     return frame == 0 || flagged_cut || idle_reset;
 }

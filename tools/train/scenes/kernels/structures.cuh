@@ -38,7 +38,7 @@ DEVICE Part building_part(const Shot& shot, const View& view, unsigned seed, int
     const Vec half = {cell * uniform(seed, "width", .22f, .42f), tallest * uniform(seed, "height", .45f, 1.f) + .5f,
                       cell * uniform(seed, "depth", .25f, .48f)};
     const float side = foot.x < 0.f ? -1.f : 1.f, eaves = 2.f * half.y;
-    foot.x = side * fmaxf(fabsf(foot.x), shot.land.lane + 2.f + half.x);
+    foot.x += side * (shot.land.lane + shot.land.setback);
     const float yaw = chance(shot.seed, "crooked", .4f) ? spread(seed, "yaw", .03f) : 0.f;
     const Pose plot = upright(foot, splat(1.f), yaw);
     // Fittings hang on the wall that faces the lane, or on the one that faces along it.

@@ -51,6 +51,10 @@ DEVICE Lanes bilinear(const unsigned* bank, int texture, int level, float u, flo
                  blend(unpack(bank[bottom + left]), unpack(bank[bottom + right]), x & 255), y & 255);
 }
 
+DEVICE Vec average_colour(const unsigned* bank, int texture) {
+    return to_texel(unpack(bank[(texture + 1) * TEXTURE_TEXELS - 1]), 1).rgb;
+}
+
 // Filters over `taps` points spaced by (du, dv). Levels blend over half of their range only, as drivers do to save
 // fetches.
 DEVICE Texel sample_line(const unsigned* bank, int texture, float lod, float u, float v, float du, float dv, int taps) {

@@ -101,7 +101,7 @@ DEVICE float sun_visibility(const Stage& stage, Vec ray, Hit hit) {
     const float penumbra = stage.shot.light.penumbra * (1.f + .04f * hit.depth);
     const int count = stage.tile.caster_count;
     float visible = 1.f;
-    for (int i = 0; i < count && visible > 0.f; ++i) {
+    for (int i = 0; i < count && visible > .02f; ++i) {
         const int slot = stage.tile.casters[i];
         const Placed& placed = stage.parts[slot];
         if (hit.depth < placed.shade.nearest || hit.depth > placed.shade.farthest || slot == hit.slot) continue;
@@ -118,7 +118,7 @@ DEVICE float sun_visibility(const Stage& stage, Vec ray, Hit hit) {
                     edge = clamp01((1.f - fmaxf(fabsf(x), fabsf(y))) / width);
         visible *= 1.f - edge * clamp01(2.f * card_coverage(stage.bank, placed.part, x, y, .5f * width) - .4f);
     }
-    return 1.f - strength * (1.f - visible);
+    return 1.f - strength * clamp01((1.f - visible) / .98f);
 }
 
 // From the sample's window position to where its surface was one frame earlier, in output pixels.

@@ -1,6 +1,6 @@
 // Prepares parts for tracing, and finds the screen tiles that they or their shadows touch.
 
-#define SHADOW_DISTANCE 90.f
+#define SHADOW_DISTANCE 60.f
 
 // One row of a pose's inverse, and the eye's coordinate along it.
 struct alignas(16) Row {
@@ -24,9 +24,9 @@ struct alignas(16) Placed {
     Vec sun;    // Direction to the sun, in the part's own space.
 };
 
-#define MAX_SOLIDS 160
-#define MAX_CASTERS 60
-#define MAX_SPRITES 28
+#define MAX_SOLIDS 224
+#define MAX_CASTERS 96
+#define MAX_SPRITES 60
 
 // Slots in the frame's table of placed parts, nearest first.
 struct Tile {
@@ -93,6 +93,13 @@ DEVICE Part relative_part(const Shot& shot, const View& view, int candidate) {
     return part;
 }
 
+// Whether a part is wide enough, for its distance, to be worth a shadow test.
+DEVICE bool shadow_matters(const Part& part) {
+    const float x = length(part.pose.x), y = length(part.pose.y), z = length(part.pose.z);
+    const float middle = fmaxf(fminf(x, y), fminf(fmaxf(x, y), z)), distance = length(part.pose.centre);
+    return part.casts_shadow && middle > .003f * distance && distance < SHADOW_DISTANCE + 2.f * y;
+}
+
 DEVICE Vec shadow_sweep(const Shot& shot, const Pose& pose) {
     const float top = pose.centre.y + shot.view.eye.y + extent(pose, splat(0.f), {0.f, 1.f, 0.f});
     return shot.light.sun_direction * (-.5f * fmaxf(top, 0.f) / shot.light.sun_direction.y);
@@ -124,7 +131,7 @@ DEVICE void place(const Shot& shot, Placed& placed) {
     placed.sun = to_local(placed, shot.light.sun_direction);
     placed.body = bounds_of(shot, pose, splat(0.f));
     placed.shade = bounds_of(shot, pose, placed.sweep);
-    if (!placed.part.casts_shadow || placed.shade.nearest > SHADOW_DISTANCE)
+    if (!shadow_matters(placed.part) || placed.shade.nearest > SHADOW_DISTANCE)
         placed.shade = {2e9f, 2e9f, -2e9f, -2e9f, 0.f, 0.f};
 }
 

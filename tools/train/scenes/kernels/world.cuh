@@ -88,7 +88,8 @@ DEVICE Part scattered_part(const Shot& shot, const View& view, int candidate) {
         break;
     default: return mote_part(shot, view, hash(seed, piece), foot);
     }
-    part.pose = inside({splat(0.f), {1.f, 0.f, 0.f}, {0.f, fmaxf(growth, .01f), 0.f}, {0.f, 0.f, 1.f}}, part.pose);
+    const Pose grown = {splat(0.f), {1.f, 0.f, 0.f}, {0.f, fmaxf(growth, .01f), 0.f}, {0.f, 0.f, 1.f}};
+    if (part.shape != SHAPE_SPRITE) part.pose = inside(grown, part.pose);
     return part;
 }
 
