@@ -33,10 +33,10 @@ void check_region(const char* name, const ImageRegion& image, VkExtent2D size) {
 void check_input(const char* name, const ImageRegion& image, VkExtent2D size, uint32_t channels) {
     check_region(name, image, size);
     if (format_traits(image.format).channels < channels) {
-        throw Error(Fault::unsupported_input_format,
-                    std::string("the ") + name + " image has VkFormat " + std::to_string(image.format) +
-                        ", but needs a float or normalised format of " + std::to_string(channels) +
-                        " or more channels");
+        throw Error(Fault::unsupported_input_format, std::string("the ") + name + " image has VkFormat " +
+                                                         std::to_string(image.format) +
+                                                         ", but needs a float or normalised format of " +
+                                                         std::to_string(channels) + " or more channels");
     }
 }
 

@@ -33,7 +33,8 @@ struct Device::Impl {
                 return *shared.network;
             }
         }
-        networks.push_back({preset, target, std::make_unique<Network>(context, read_model(model_file(preset)), target)});
+        networks.push_back(
+            {preset, target, std::make_unique<Network>(context, read_model(model_file(preset)), target)});
         return *networks.back().network;
     }
 

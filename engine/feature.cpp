@@ -6,8 +6,9 @@ namespace d4r::engine {
 namespace {
 
 UnetPass trunk_pass(const Network& network, const FeatureMemory& memory, size_t turn) {
-    return {network.trunk(), memory.plan, {network.weights().handle(), memory.kept.handle(),
-            memory.turns[turn].history.alias().handle()}};
+    return {network.trunk(),
+            memory.plan,
+            {network.weights().handle(), memory.kept.handle(), memory.turns[turn].history.alias().handle()}};
 }
 
 /// Writes a frame's timestamps in order, if it asks for them.
@@ -59,7 +60,8 @@ void Feature::record_preparation(const vk::Commands& commands, bool is_first) {
     }
     if (is_first) {  // it reads these, and ignores what it finds
         const FrameImages& old = memory_.turns[1 - turn_];
-        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha, memory_.state);
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha,
+                                     memory_.state);
     }
     commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory_.turns[turn_].guide);
 }

@@ -29,7 +29,8 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
     const VkExtent2D one_texel{1, 1};
     for (FrameImages& turn : turns) {
         turn.history = {
-            context, {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = plan.temporary_bytes}};
+            context,
+            {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = plan.temporary_bytes}};
         turn.guide = {context, {VK_FORMAT_R16G16B16A16_SFLOAT, quads}};
         turn.alpha = {context, {VK_FORMAT_R16_UNORM, desc.upscale_alpha ? desc.output : one_texel}};
     }

@@ -12,9 +12,9 @@ struct Scope {
     VkAccessFlags access = 0;
 };
 
-inline constexpr Scope compute_scope{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                                     VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                                         VK_ACCESS_UNIFORM_READ_BIT};
+inline constexpr Scope compute_scope{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_READ_BIT |
+                                                                               VK_ACCESS_SHADER_WRITE_BIT |
+                                                                               VK_ACCESS_UNIFORM_READ_BIT};
 inline constexpr Scope transfer_scope{VK_PIPELINE_STAGE_TRANSFER_BIT,
                                       VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT};
 inline constexpr Scope any_scope{VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,

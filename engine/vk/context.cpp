@@ -36,12 +36,9 @@ void check(VkResult result, std::string_view action) {
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
     case VK_ERROR_OUT_OF_POOL_MEMORY:
-    case VK_ERROR_TOO_MANY_OBJECTS:
-        throw Error(Fault::out_of_memory, failure + ": out of memory");
-    case VK_ERROR_DEVICE_LOST:
-        throw Error(Fault::device_lost, failure + ": the device is lost");
-    default:
-        throw Error(Fault::platform, failure + ": Vulkan error " + std::to_string(result));
+    case VK_ERROR_TOO_MANY_OBJECTS: throw Error(Fault::out_of_memory, failure + ": out of memory");
+    case VK_ERROR_DEVICE_LOST: throw Error(Fault::device_lost, failure + ": the device is lost");
+    default: throw Error(Fault::platform, failure + ": Vulkan error " + std::to_string(result));
     }
 }
 

@@ -25,7 +25,8 @@ DescriptorSets::DescriptorSets(const SetLayout& layout, uint32_t count) : layout
                                           .maxSets = count,
                                           .poolSizeCount = static_cast<uint32_t>(sizes.size()),
                                           .pPoolSizes = sizes.data()};
-    pool_ = create<decltype(pool_)>(context, &VolkDeviceTable::vkCreateDescriptorPool, pool, "create a descriptor pool");
+    pool_ =
+        create<decltype(pool_)>(context, &VolkDeviceTable::vkCreateDescriptorPool, pool, "create a descriptor pool");
 
     const std::vector<VkDescriptorSetLayout> layouts(count, layout.handle());
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,

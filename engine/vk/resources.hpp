@@ -54,7 +54,8 @@ private:
 struct ImageDesc {
     VkFormat format = VK_FORMAT_UNDEFINED;
     VkExtent2D extent{};
-    VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT |
+                              VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
     /// If not 0, alias() is a buffer of this size in the image's memory: writing either destroys the other.
     VkDeviceSize alias_bytes = 0;
 };

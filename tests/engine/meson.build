@@ -1,1 +1,15 @@
-# Tests of the engine.
+engine_tests = executable(
+  'engine_tests',
+  'game.cpp',
+  'inputs_test.cpp',
+  'lifetime_test.cpp',
+  'limits_test.cpp',
+  'model_test.cpp',
+  'picture.cpp',
+  'vectors_test.cpp',
+  cpp_args: '-DVECTORS_FOLDER="@0@"'.format(meson.current_source_dir() / '../vectors'),
+  dependencies: test_support_dep,
+  override_options: ['optimization=1'],
+)
+
+test('engine', engine_tests, suite: 'catch2', timeout: 900)

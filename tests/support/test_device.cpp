@@ -19,7 +19,8 @@ VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsE
                                             VkDebugUtilsMessageTypeFlagsEXT /*types*/,
                                             const VkDebugUtilsMessengerCallbackDataEXT* data, void* /*user*/) {
     const std::scoped_lock lock(messages_mutex);
-    messages.push_back(std::string(data->pMessageIdName != nullptr ? data->pMessageIdName : "") + ": " + data->pMessage);
+    messages.push_back(std::string(data->pMessageIdName != nullptr ? data->pMessageIdName : "") + ": " +
+                       data->pMessage);
     return VK_FALSE;
 }
 
@@ -190,7 +191,8 @@ TestDevice::TestDevice(const DeviceOptions& options) : handles_(std::make_unique
 
     const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex = compute_family(gpu)};
-    pool_ = vk::create<decltype(pool_)>(context(), &VolkDeviceTable::vkCreateCommandPool, pool, "create a command pool");
+    pool_ =
+        vk::create<decltype(pool_)>(context(), &VolkDeviceTable::vkCreateCommandPool, pool, "create a command pool");
     context().api().vkGetDeviceQueue(handles_->device, pool.queueFamilyIndex, 0, &queue_);
 }
 

@@ -1,0 +1,97 @@
+// What the engine refuses, and the sizes at the edge of what it takes.
+#include "tests/engine/game.hpp"
+#include "tests/engine/refusal.hpp"
+#include "tests/support/gpu.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+
+#include <limits>
+
+namespace d4r::test {
+
+using engine::Frame;
+using engine::Upscaler;
+
+TEST_CASE("a feature outside the limits is refused before anything is allocated", "[limits]") {
+    const Gpu gpu(engine::Backend::fp32);
+    engine::Device device(gpu.borrowed());
+    for (const VkExtent2D size : {VkExtent2D{31, 32}, {32, 0}, {8193, 64}, {64, ~0U}}) {
+        CHECK_REFUSED(Upscaler(device, Scene{.output = size}.desc(gpu)), invalid_argument, "32x32 to 8192x8192");
+    }
+    engine::UpscalerDesc desc = Scene{}.desc(gpu);
+    desc.backend = engine::Backend::fp16;
+    CHECK_REFUSED(Upscaler(device, desc), unsupported_device, "shaderFloat16");
+    desc.backend = engine::Backend::coopmat;
+    CHECK_REFUSED(Upscaler(device, desc), unsupported_device, "cooperative");
+    CHECK(device.memory_bytes() == 0);
+    CHECK_REFUSED(engine::Device({}), invalid_argument, "null");
+}
+
+TEST_CASE("the smallest and the longest outputs are filled", "[limits]") {
+    const Gpu gpu(engine::Backend::fp32);
+    engine::Device device(gpu.borrowed());
+    constexpr Texel colour{0.25F, 0.5F, 2, 1};
+    for (const VkExtent2D size : {VkExtent2D{32, 32}, {8192, 33}, {33, 8192}}) {
+        CAPTURE(size.width, size.height);
+        const Scene scene{.output = size, .render = {size.width / 2, size.height}};
+        Upscaler upscaler(device, scene.desc(gpu));
+        Inputs inputs = scene.inputs(0);
+        inputs.colour = Picture(scene.render, colour);
+        CHECK(largest_difference(upscale(gpu, upscaler, inputs), Picture(size, colour)) < 1e-4);
+    }
+}
+
+TEST_CASE("8192x8192 fits the device, or is refused for its buffer range", "[limits]") {
+    const Gpu gpu(engine::Backend::fp32);
+    engine::Device device(gpu.borrowed());
+    const engine::UpscalerDesc desc = Scene{.output = {8192, 8192}}.desc(gpu);
+    constexpr uint32_t largest_tensor = 2048 * 2048 * 32 * 2;
+    if (gpu.context().limits().maxStorageBufferRange < largest_tensor) {
+        CHECK_REFUSED(Upscaler(device, desc), unsupported_device, "storage buffers");
+    } else {
+        CHECK_NOTHROW(Upscaler(device, desc));
+    }
+}
+
+TEST_CASE("a bad frame is refused by name, and leaves the history alone", "[limits]") {
+    const Gpu gpu(engine::Backend::fp32);
+    engine::Device device(gpu.borrowed());
+    const Scene scene;
+    Upscaler upscaler(device, scene.desc(gpu));
+    Upscaler undisturbed(device, scene.desc(gpu));
+    std::ignore = upscale(gpu, upscaler, scene.inputs(0));
+    std::ignore = upscale(gpu, undisturbed, scene.inputs(0));
+
+    const GpuFrame good(gpu, scene.inputs(1));
+    CHECK_REFUSED(upscaler.evaluate(VK_NULL_HANDLE, good.frame()), invalid_argument, "command buffer");
+    gpu.run([&](const engine::vk::Commands& commands) {
+        const auto with = [&](void (*change)(Frame&)) {
+            Frame frame = good.frame();
+            change(frame);
+            upscaler.evaluate(commands.handle(), frame);
+        };
+        using Limits = std::numeric_limits<float>;
+        CHECK_REFUSED(with([](Frame& f) { f.render.width = 0; }), invalid_argument, "render size 0x22");
+        CHECK_REFUSED(with([](Frame& f) { f.render.height = 45; }), invalid_argument, "render size 35x45");
+        CHECK_REFUSED(with([](Frame& f) { f.render.width = 36; }), invalid_argument, "colour image is 35x22");
+        CHECK_REFUSED(with([](Frame& f) { f.depth.origin.x = -1; }), invalid_argument, "depth image");
+        CHECK_REFUSED(with([](Frame& f) { f.motion.origin.y = INT32_MAX; }), invalid_argument, "motion image");
+        CHECK_REFUSED(with([](Frame& f) { f.output.origin.y = 1; }), invalid_argument, "output image");
+        CHECK_REFUSED(with([](Frame& f) { f.bias_current = f.exposure; }), invalid_argument, "bias mask image");
+        CHECK_REFUSED(with([](Frame& f) { f.depth.view = VK_NULL_HANDLE; }), invalid_argument, "no view");
+        CHECK_REFUSED(with([](Frame& f) { f.colour = f.output; }), invalid_argument, "same pixels");
+        CHECK_REFUSED(with([](Frame& f) { f.jitter[1] = Limits::quiet_NaN(); }), invalid_argument, "jitter");
+        CHECK_REFUSED(with([](Frame& f) { f.motion_scale[0] = Limits::infinity(); }), invalid_argument, "motion");
+        CHECK_REFUSED(with([](Frame& f) { f.pre_exposure = -1; }), invalid_argument, "pre-exposure");
+        CHECK_REFUSED(with([](Frame& f) { f.exposure_scale = 0; }), invalid_argument, "exposure scale");
+        CHECK_REFUSED(with([](Frame& f) { f.colour.format = VK_FORMAT_R8G8B8A8_UINT; }), unsupported_input_format,
+                      "colour");
+        CHECK_REFUSED(with([](Frame& f) { f.motion.format = VK_FORMAT_R32_SFLOAT; }), unsupported_input_format,
+                      "motion");
+        CHECK_REFUSED(with([](Frame& f) { f.output.format = VK_FORMAT_R8G8B8A8_SRGB; }), unsupported_output_format,
+                      "sRGB");
+    });
+    CHECK(largest_difference(upscale(gpu, upscaler, scene.inputs(1)), upscale(gpu, undisturbed, scene.inputs(1))) == 0);
+}
+
+}  // namespace d4r::test

@@ -1,0 +1,82 @@
+// The whole engine against the trainer. tools/train/vectors.py describes the files.
+#include "tests/engine/game.hpp"
+#include "tests/support/gpu.hpp"
+#include "tests/support/half.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include <fstream>
+
+namespace d4r::test {
+namespace {
+
+struct Header {
+    std::array<char, 4> magic;
+    uint32_t version;
+    VkExtent2D output;
+    uint32_t frames, hdr;
+};
+
+struct FrameHeader {
+    VkExtent2D render;
+    uint32_t reset;
+    std::array<float, 2> jitter;
+    float exposure;
+};
+
+template <typename T>
+T read(std::istream& file) {
+    T value{};
+    file.read(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+}
+
+Picture read_halves(std::istream& file, VkExtent2D size, int channels) {
+    return paint(size, [&](int, int) {
+        Texel texel{};
+        for (int c = 0; c < channels; ++c) {
+            texel[c] = from_half(read<uint16_t>(file));
+        }
+        return texel;
+    });
+}
+
+Inputs read_inputs(std::istream& file, VkExtent2D output) {
+    const auto header = read<FrameHeader>(file);
+    Inputs inputs{.exposure = Picture({1, 1}, {header.exposure}),
+                  .output = Picture(output),
+                  .frame = {.render = header.render, .jitter = header.jitter, .reset = header.reset != 0}};
+    inputs.colour = read_halves(file, header.render, 4);
+    inputs.mask = paint(header.render, [&](int x, int y) { return Texel{inputs.colour.fetch(x, y)[3]}; });
+    inputs.motion = read_halves(file, header.render, 2);
+    inputs.depth = paint(header.render, [&](int, int) { return Texel{read<float>(file)}; });
+    return inputs;
+}
+
+}  // namespace
+
+TEST_CASE("the engine gives the trainer's output", "[vectors]") {
+    const Gpu gpu(GENERATE(from_range(all_backends)));
+    engine::Device device(gpu.borrowed());
+    for (const std::string name : {"e-hdr.d4rv", "e-ldr.d4rv"}) {
+        CAPTURE(backend_name(gpu.target().backend), name);
+        std::ifstream file(VECTORS_FOLDER "/" + name, std::ios::binary);
+        file.exceptions(std::ios::failbit);
+        const auto header = read<Header>(file);
+        REQUIRE(header.version == 1);
+        REQUIRE(header.frames >= 16);
+
+        engine::UpscalerDesc desc = Scene{.output = header.output}.desc(gpu);
+        desc.hdr = header.hdr != 0;
+        engine::Upscaler upscaler(device, desc);
+        for (uint32_t frame = 0; frame < header.frames; ++frame) {
+            CAPTURE(frame);
+            const Picture output = upscale(gpu, upscaler, read_inputs(file, header.output));
+            const Picture expected = read_halves(file, header.output, 3);
+            CHECK((desc.hdr ? psnr(tone_map(output), tone_map(expected)) : psnr(output, expected)) > 55);
+        }
+    }
+}
+
+}  // namespace d4r::test
