@@ -3,7 +3,6 @@
 foreach header : [
   'vulkan/vulkan_core.h',
   'volk.h',
-  'vk_mem_alloc.h',
   'spdlog/spdlog.h',
   'CLI/CLI.hpp',
   'nlohmann/json.hpp',
@@ -36,6 +35,9 @@ vma_dep = declare_dependency(
   link_with: static_library('vma', 'vma.cpp', cpp_args: vma_args, kwargs: foreign_code),
   dependencies: threads_dep,
 )
+if not cpp.has_header('vk_mem_alloc.h')
+  vma_dep = disabler()
+endif
 
 tinyexr_args = ['-DTINYEXR_USE_MINIZ=0']
 tinyexr_dep = declare_dependency(

@@ -81,6 +81,10 @@ private:
     int frame_ = -1;
 };
 
+/// A difference from the truth that shows the scene was drawn in the right place, not that it was drawn well. The
+/// disc's hard edge costs most of it, and flat grey would be about 0.16 away.
+inline constexpr double faithful = 0.06;
+
 /// Root mean square over RGB, with `a` first divided by `scale`.
 [[nodiscard]] double difference(const Picture& a, const Picture& b, float scale = 1);
 

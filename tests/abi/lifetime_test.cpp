@@ -59,7 +59,7 @@ TEST_CASE("the backend follows the features that the host vouches for", "[lifeti
     CHECK(p.get<Backend>("D4R.Chosen.Backend") == expected);
     CHECK(p.get<Preset>("D4R.Chosen.Preset") == Preset::e);
     const Picture picture = game.play(4);
-    CHECK(difference(picture, game.truth()) < 0.05);
+    CHECK(difference(picture, game.truth()) < faithful);
 
     Game slower(host);
     slower.parameters().set("D4R.Device.Features", bits);

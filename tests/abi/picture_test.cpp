@@ -8,7 +8,6 @@ namespace d4r::ngx {
 namespace {
 
 constexpr double rounding = 0.002;
-constexpr double faithful = 0.03;  ///< a flat grey picture is 0.17 from the truth
 constexpr uint32_t plain_flags = Habits{}.flags;
 
 /// The game draws as `habits` say, and creates its feature with `told`.
@@ -110,7 +109,7 @@ TEST_CASE("the render size may change on every frame, above the creation size to
         CAPTURE(render.width);
         game.draw(render);
         REQUIRE(game.evaluate() == Result::success);
-        CHECK(difference(game.output.read(), game.truth()) < 0.05);
+        CHECK(difference(game.output.read(), game.truth()) < faithful);
     }
 }
 
