@@ -11,7 +11,7 @@ using Catch::Matchers::ContainsSubstring;
 TEST_CASE("bench reports every figure as JSON", "[bench]") {
     const Workspace work;
     const bool robust = GENERATE(false, true);
-    Arguments arguments{"bench",       "--preset=e", "--backend=FP32", "--output=65x47",
+    Arguments arguments{"bench",       "--preset=e", "--backend=FP16", "--output=65x47",
                         "--warm-up=4", "--frames=1", "--json"};
     if (robust) arguments.emplace_back("--robust");
     const auto report = nlohmann::json::parse(work.succeed(arguments));
@@ -19,7 +19,7 @@ TEST_CASE("bench reports every figure as JSON", "[bench]") {
 
     CHECK(!report.at("device").get<std::string>().empty());
     CHECK(report.at("preset").get<std::string>() == "E");
-    CHECK(report.at("backend").get<std::string>() == "fp32");
+    CHECK(report.at("backend").get<std::string>() == "fp16");
     CHECK(report.at("render").dump() == "[33,24]");
     CHECK(report.at("robust").get<bool>() == robust);
     for (const char* key : {"total_ms", "trunk_ms", "memory_mib", "record_us"}) CHECK(report.at(key).get<double>() > 0);
@@ -32,6 +32,7 @@ TEST_CASE("bench reports every figure as JSON", "[bench]") {
 }
 
 TEST_CASE("bench prints a table by default", "[bench]") {
-    CHECK_THAT(Workspace().succeed({"bench", "--output=32x32", "--warm-up=0", "--frames=2", "--device=0"}),
-               ContainsSubstring("whole frame") && ContainsSubstring("trunk") && ContainsSubstring("MiB"));
+    CHECK_THAT(
+        Workspace().succeed({"bench", "--output=32x32", "--warm-up=0", "--frames=2", "--device=0", "--backend=fp16"}),
+        ContainsSubstring("whole frame") && ContainsSubstring("trunk") && ContainsSubstring("MiB"));
 }

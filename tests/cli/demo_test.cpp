@@ -79,7 +79,7 @@ TEST_CASE("The library is found relative to the program, or named", "[library]")
     std::filesystem::copy(D4R_PROGRAM, work / "moved/bin/d4r");
     std::filesystem::create_symlink(work / "moved/bin/d4r", work / "link");
     const auto demo = [&](const Arguments& more) {
-        Arguments command{"./link", "demo", "--output", "32x32", "--frames", "1", "--backend", "fp32"};
+        Arguments command{"./link", "demo", "--output", "32x32", "--frames", "1", "--backend", "fp16"};
         command.insert(command.end(), more.begin(), more.end());
         return work.run(command);
     };
