@@ -1,6 +1,7 @@
 // The readers of sequence.json and of EXR files.
 #include "client/sequence.hpp"
 
+#include <algorithm>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
@@ -93,6 +94,21 @@ TEST_CASE("An EXR file keeps its channels, and is refused wherever it is cut", "
         std::filesystem::resize_file(path, length);
         REQUIRE_THROWS_AS(check_exr(path, image.size(), input_channels), FileError);
     }
+}
+
+TEST_CASE("An EXR file's line order does not turn it over", "[exr]") {
+    const d4r::test::Workspace work;
+    Image image({2, 3}, 3);
+    std::iota(image.values().begin(), image.values().end(), 0.0F);
+    write_exr(work / "image.exr", image, rgb_channels);
+
+    std::vector<uint8_t> bytes = read_file(work / "image.exr", 4096);
+    constexpr char attribute[] = "lineOrder\0lineOrder\0\1\0\0";  // name, type and size; the value follows
+    const auto found = std::ranges::search(bytes, attribute);
+    REQUIRE(!found.empty());
+    *found.end() = 1;  // decreasing y
+    write_file(work / "image.exr", bytes);
+    CHECK(read_exr(work / "image.exr", image.size(), rgb_channels) == image);
 }
 
 TEST_CASE("A reference must be finite", "[exr]") {

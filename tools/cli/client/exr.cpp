@@ -55,6 +55,8 @@ public:
         for (const size_t channel : wanted_) {
             header_.requested_pixel_types[channel] = TINYEXR_PIXELTYPE_FLOAT;
         }
+        // The line order only says how the chunks lie in the file, but tinyexr would turn the picture over for it.
+        header_.line_order = 0;
         OwnedImage planes;
         const char* message = nullptr;
         if (LoadEXRImageFromMemory(&planes, &header_, bytes_.data(), bytes_.size(), &message) != TINYEXR_SUCCESS) {
