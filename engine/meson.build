@@ -16,6 +16,7 @@ engine_library = static_library(
   'frame_queue.cpp',
   'model.cpp',
   'network.cpp',
+  'pointwise_packing.cpp',
   'stages.cpp',
   'target.cpp',
   'unet.cpp',

@@ -42,6 +42,7 @@ private:
     [[nodiscard]] vk::Pipeline build(std::string_view name, std::initializer_list<uint32_t> constants) const;
 
     Target target_;
+    uint32_t tile_height_;
     uint32_t hidden_weights_ = 0;
     uint32_t head_weights_ = 0;
     vk::Sampler bilinear_;

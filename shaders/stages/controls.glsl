@@ -1,7 +1,7 @@
 // The last decoder level and the head, which give each quad its controls.
 
-layout(constant_id = 2) const uint HIDDEN_WEIGHTS = 0;
-layout(constant_id = 3) const uint HEAD_WEIGHTS = 0;
+layout(constant_id = 4) const uint HIDDEN_WEIGHTS = 0;
+layout(constant_id = 5) const uint HEAD_WEIGHTS = 0;
 
 layout(set = 0, binding = BIND_SKIP) readonly buffer Skip { uvec4 skip[]; };
 layout(set = 0, binding = BIND_DECODED) readonly buffer Decoded { uvec4 decoded[]; };
@@ -26,19 +26,26 @@ uvec4 upsample_and_add(ivec2 token, uint group) {
     return sum;
 }
 
-// The whole workgroup calls this. The tile is free again when it returns.
-void predict_controls(out float controls[CONTROLS]) {
+// The whole workgroup calls this, with the tile free.
+void load_tokens() {
     const uint token = gl_LocalInvocationIndex / DECODED_GROUPS;
     const uint group = gl_LocalInvocationIndex % DECODED_GROUPS;
     tile[token * token_pitch(DECODED_CHANNELS) + group] =
-        upsample_and_add(ivec2(gl_WorkGroupID.xy * TILE + uvec2(token % TILE.x, token / TILE.x)), group);
-    multiply(pointwise(DECODED_CHANNELS, DECODED_CHANNELS, true, 0, 0, share_tokens(DECODED_CHANNELS), HIDDEN_WEIGHTS));
-    multiply(pointwise(DECODED_CHANNELS, 4 * CONTROLS, false, 0, 0, share_tokens(4 * CONTROLS), HEAD_WEIGHTS));
+        upsample_and_add(ivec2(gl_WorkGroupID.xy * TILE + local_token(token)), group);
+}
 
-    [[unroll]] for (uint i = 0; i < CONTROLS; i += 2) {
-        const vec2 pair = unpackHalf2x16(tile[quad_groups(CONTROLS) + i / GROUP][i % GROUP / 2]);
-        controls[i] = pair.x;
-        controls[i + 1] = pair.y;
+uvec4 packed_controls[CONTROLS / GROUP];
+
+float control(uint index) { return unpackHalf2x16(packed_controls[index / GROUP][index % GROUP / 2])[index % 2]; }
+
+// Follows load_tokens(). The tile is free again when it returns.
+void predict_controls() {
+    const uint hidden = TOKENS * token_pitch(4 * CONTROLS);
+    multiply(Layer(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS), 0, hidden);
+    multiply(Layer(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS), hidden, 0);
+    barrier();
+    [[unroll]] for (uint group = 0; group < CONTROLS / GROUP; ++group) {
+        packed_controls[group] = tile[quad_groups(CONTROLS) + group];
     }
     barrier();
 }

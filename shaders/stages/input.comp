@@ -1,12 +1,5 @@
 #version 450
 // Compares the new samples with the warped history, and embeds the result as the trunk's tokens.
-#extension GL_EXT_samplerless_texture_functions : require
-
-#include "matrix/extensions.glsl"
-#include "stages/interface.h"
-
-const uvec2 TILE = uvec2(INPUT_TILE_WIDTH, INPUT_TILE_HEIGHT);
-const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * FEATURES / GROUP + 1);
 
 #include "stages/stage.glsl"
 #include "stages/window.glsl"
@@ -14,7 +7,7 @@ const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * FEATURES / GROUP + 1);
 
 const float MASK_STRENGTH = 0.85;
 
-layout(constant_id = 2) const uint EMBED_WEIGHTS = 0;
+layout(constant_id = 4) const uint EMBED_WEIGHTS = 0;
 
 layout(set = 0, binding = BIND_TOKENS) writeonly buffer Tokens { uvec4 tokens[]; };
 layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
@@ -36,23 +29,25 @@ uvec4 pack_group(vec4 first, vec4 second) {
 
 void describe_quad(out uvec4 features[FEATURES / GROUP]) {
     // The trunk's grid is padded; quads beyond the picture repeat the last one.
-    const ivec2 own_quad = first_quad() + ivec2(local_quad());
+    const ivec2 own_quad = first_quad() + local_quad(gl_LocalInvocationIndex);
     const ivec2 quad = min(own_quad, last_quad());
+    const Patch samples = start_patch();
+    const float mask = read_mask(render_position(quad));
     const Surface surface = front_surface(render_position(quad));
-    const Window window = load_window(quad);
 
     const vec2 motion = unpackHalf2x16(packHalf2x16(surface.motion));  // as the guide will hold it
-    const vec2 was = window.centre + motion;
+    const vec2 was = vec2(2 * quad + 1) + motion;
     const bool valid = exposure.reset == 0 && all(greaterThan(was, vec2(0))) &&
                        all(lessThan(was, vec2(frame.output_size) + 0.5));
-    const float trust = float(valid) * (1 - MASK_STRENGTH * read_mask(window.position));
+    const float trust = float(valid) * (1 - MASK_STRENGTH * mask);
     if (quad == own_quad) imageStore(new_guide, quad, vec4(motion, surface.depth, trust));
 
     vec4 olds[4];
     [[unroll]] for (uint n = 0; n < 4; ++n) olds[n] = read_history(was + (vec2(pixel_of(n)) - 0.5));
-    const vec3 expected = read_history(tap_in_history(window, ivec2(0), motion)).rgb;
+    const vec3 expected = read_history(middle_in_history(quad, was)).rgb;
     const vec3 stored_guide = textureLod(old_guide, was * frame.guide_uv, 0).xyz;
     const vec4 state = textureLod(old_state, was * frame.guide_uv, 0);
+    const Window window = finish_patch(samples, quad);
     // Without a previous frame the guide holds anything, NaN included. The other images have no such values.
     const vec3 before = valid ? stored_guide : vec3(motion, surface.depth);
 
@@ -104,13 +99,15 @@ void main() {
     [[unroll]] for (uint group = 0; group < FEATURES / GROUP; ++group) {
         tile[quad_groups(FEATURES) + group] = features[group];
     }
-    multiply(pointwise(4 * FEATURES, TOKEN_CHANNELS, false, 0, 0, share_tokens(TOKEN_CHANNELS), EMBED_WEIGHTS));
+    const uint embedded = TOKENS * token_pitch(4 * FEATURES);
+    multiply(Layer(4 * FEATURES, TOKEN_CHANNELS, false, EMBED_WEIGHTS), 0, embedded);
+    barrier();
 
     const uint groups = TOKEN_CHANNELS / GROUP;
     const uint token = gl_LocalInvocationIndex / groups;
     const uint group = gl_LocalInvocationIndex % groups;
     if (token < TOKENS) {
-        const uvec2 at = gl_WorkGroupID.xy * TILE + uvec2(token % TILE.x, token / TILE.x);
-        tokens[(at.y * frame.token_columns + at.x) * groups + group] = tile[token * token_pitch(TOKEN_CHANNELS) + group];
+        const uvec2 at = gl_WorkGroupID.xy * TILE + local_token(token);
+        tokens[(at.y * frame.token_columns + at.x) * groups + group] = tile[embedded + token * token_pitch(TOKEN_CHANNELS) + group];
     }
 }

@@ -1,10 +1,8 @@
 // What the host and the stage shaders agree on. This file is both GLSL and C++ (see engine/stage_interface.hpp).
 
 // A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
-const uint INPUT_TILE_WIDTH = 16;
-const uint INPUT_TILE_HEIGHT = 4;
-const uint RECONSTRUCT_TILE_WIDTH = 16;
-const uint RECONSTRUCT_TILE_HEIGHT = 4;
+const uint TILE_WIDTH = 8;
+const uint TILE_HEIGHT = 4;  // twice that on the vector backends, where subgroups have 64 lanes
 
 const uint FEATURES = 32;  // for each quad
 const uint CONTROLS = 24;  // for each quad

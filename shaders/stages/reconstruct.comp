@@ -1,12 +1,5 @@
 #version 450
 // Blends the warped history with a filter of the new samples, as the network's controls say.
-#extension GL_EXT_samplerless_texture_functions : require
-
-#include "matrix/extensions.glsl"
-#include "stages/interface.h"
-
-const uvec2 TILE = uvec2(RECONSTRUCT_TILE_WIDTH, RECONSTRUCT_TILE_HEIGHT);
-const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * CONTROLS / GROUP + 1);
 
 #include "stages/stage.glsl"
 #include "stages/window.glsl"
@@ -15,18 +8,20 @@ const uint PRODUCT_GROUPS = TILE.x * TILE.y * (4 * CONTROLS / GROUP + 1);
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 
-layout(constant_id = 4) const bool UPSCALE_ALPHA = false;
+layout(constant_id = 6) const bool UPSCALE_ALPHA = false;
 
 layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) readonly uniform image2D guide;
 layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) writeonly uniform image2D new_state;
-layout(set = 0, binding = BIND_NEW_ALPHA, r16) writeonly uniform image2D new_alpha;
+layout(set = 0, binding = BIND_NEW_ALPHA, r16) coherent uniform image2D new_alpha;
 
 float fourth_channel(vec3 working, float alpha) { return alpha; }
 
+bool is_in_picture(ivec2 pixel) { return all(lessThan(pixel, frame.output_size)); }
+
 // Bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
-void warp_history(vec2 start, vec2 motion, float strength, float high_strength, out vec4 reads[4], out vec3 warped[4]) {
+void warp_history(vec2 start, vec2 motion, float strength, float high_strength, vec4 reads[4], out vec3 warped[4]) {
     const vec2 variance = fract(motion) * (1 - fract(motion));
     const vec2 second = 0.5 * strength * variance;
     const vec2 third = 0.15 * high_strength * variance * (1 - 2 * fract(motion));
@@ -35,10 +30,7 @@ void warp_history(vec2 start, vec2 motion, float strength, float high_strength, 
     const vec2 taps[5] = {fourth + third, inner - 2 * third, vec2(0), inner + 2 * third, fourth - third};
     const float own = 1 - 2 * (fourth.x + inner.x + fourth.y + inner.y);
 
-    [[unroll]] for (uint n = 0; n < 4; ++n) {
-        reads[n] = read_history(start + vec2(pixel_of(n)));
-        warped[n] = own * reads[n].rgb;
-    }
+    [[unroll]] for (uint n = 0; n < 4; ++n) warped[n] = own * reads[n].rgb;
     [[unroll]] for (uint axis = 0; axis < 2; ++axis) {
         const uint along = 1 + axis;  // from a pixel's number to the next along the axis
         const vec2 unit = vec2(pixel_of(along));
@@ -57,8 +49,9 @@ void warp_history(vec2 start, vec2 motion, float strength, float high_strength, 
     }
 }
 
-void write_pixel(ivec2 pixel, vec4 blend, float weight) {
-    if (any(greaterThanEqual(pixel, frame.output_size))) return;
+// `blend` is colour in the old history's space, and the gathered weight.
+void write_pixel(ivec2 pixel, vec4 blend) {
+    if (!is_in_picture(pixel)) return;
     vec3 shown = blend.rgb;
     vec3 stored = blend.rgb;
     if (has(FLAG_HDR)) {
@@ -68,27 +61,49 @@ void write_pixel(ivec2 pixel, vec4 blend, float weight) {
             stored = exposure.to_stored * blend.rgb / (rest + exposure.to_stored * blend.rgb);
         }
     }
-    imageStore(new_history, pixel, vec4(stored, weight));
-    if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, blend.aaaa);
-    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? blend.a : 1));
+    imageStore(new_history, pixel, vec4(stored, blend.a));
+    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? imageLoad(new_alpha, pixel).x : 1));
+}
+
+// Pixels change hands first, so that neighbouring threads write neighbouring pixels and fill whole memory sectors.
+void write_pixels(vec4 blends[4]) {
+    const uint pitch = THREADS + 2;
+    if (UPSCALE_ALPHA) memoryBarrierImage();
+    barrier();
+    [[unroll]] for (uint n = 0; n < 4; ++n) tile[n * pitch + gl_LocalInvocationIndex] = floatBitsToUint(blends[n]);
+    barrier();
+    const uint pixel = gl_LocalInvocationIndex % 4;
+    [[unroll]] for (uint round = 0; round < 4; ++round) {
+        const uint owner = round * TOKENS + gl_LocalInvocationIndex / 4;
+        write_pixel(2 * (first_quad() + local_quad(owner)) + pixel_of(pixel), uintBitsToFloat(tile[pixel * pitch + owner]));
+    }
 }
 
 void main() {
-    const ivec2 own_quad = first_quad() + ivec2(local_quad());
+    const ivec2 own_quad = first_quad() + local_quad(gl_LocalInvocationIndex);
     const ivec2 quad = min(own_quad, last_quad());
     const vec4 guide_texel = imageLoad(guide, quad);
+    const Patch samples = start_patch();
+    load_tokens();
+
+    // These four bring most of the history that the quad needs into the cache while the network runs.
     const vec2 motion = guide_texel.xy;
     const float trust = guide_texel.w;
+    const vec2 start = vec2(2 * quad) + 0.5 + motion;
+    vec4 reads[4];
+    [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(start + vec2(pixel_of(n)));
 
-    float k[CONTROLS];
-    predict_controls(k);
-    const Window window = load_window(quad);
-    if (quad != own_quad) return;
-    imageStore(new_state, quad, vec4(squash(k[12]), squash(k[13]), squash(k[14]), squash(k[15])));
+    predict_controls();
+    vec3 olds[4];
+    warp_history(start, motion, 2 * sigmoid(control(8)), 2 * sigmoid(control(10)), reads, olds);
+    const vec3 brightest_old = trust > 0 ? max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb)) : vec3(0);
+    const Window window = finish_patch(samples, quad);
+    if (quad == own_quad)
+    imageStore(new_state, quad, vec4(squash(control(12)), squash(control(13)), squash(control(14)), squash(control(15))));
 
-    const float detail = trust * sigmoid(k[7]);
-    const vec2 along = exp2(clamp(vec2(k[0], k[1]) + 1, -2, 2.5) * 0.5 + 0.5);
-    const float slant = 1.9 * squash(k[2]) * along.x * along.y;
+    const float detail = trust * sigmoid(control(7));
+    const vec2 along = exp2(clamp(vec2(control(0), control(1)) + 1, -2, 2.5) * 0.5 + 0.5);
+    const float slant = 1.9 * squash(control(2)) * along.x * along.y;
     vec4 low = vec4(1);
     vec4 high = vec4(0);
     vec4 sums[4] = {vec4(0), vec4(0), vec4(0), vec4(0)};
@@ -98,7 +113,7 @@ void main() {
         vec4 value = window_sample(window, tap);
         low = min(low, value);
         high = max(high, value);
-        value.rgb -= detail * read_history(tap_in_history(window, tap, motion)).rgb;
+        value.rgb -= detail * read_history(start + 0.5 + (window.offset + vec2(tap)) * frame.ratio).rgb;
         [[unroll]] for (uint n = 0; n < 4; ++n) {
             const vec2 d = pixel_offset(window, pixel_of(n)) + vec2(tap);
             const vec2 scaled = along * along * d;
@@ -108,15 +123,13 @@ void main() {
         }
     }
 
-    const vec2 start = window.centre + motion - 0.5;
-    vec4 reads[4];
-    vec3 olds[4];
-    warp_history(start, motion, 2 * sigmoid(k[8]), 2 * sigmoid(k[10]), reads, olds);
-
-    const float decay = sigmoid(k[4] + 3);
-    const float falloff = exp2(min(k[6] + 1.5, 5));
-    const float prior = exp2(clamp(k[11] - 1, -6, 4));
-    const float restrain = sigmoid(k[9] - 2);
+    const vec3 brightest = max(high.rgb, brightest_old);
+    const vec3 limit = brightest * (1.5 - 0.5 * brightest);
+    vec4 blends[4];
+    const float decay = sigmoid(control(4) + 3);
+    const float falloff = exp2(min(control(6) + 1.5, 5));
+    const float prior = exp2(clamp(control(11) - 1, -6, 4));
+    const float restrain = sigmoid(control(9) - 2);
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 pixel = pixel_of(n);
         const vec4 fresh = sums[n] / totals[n] + vec4(detail * olds[n], 0);
@@ -125,14 +138,15 @@ void main() {
             // The network never sees alpha, so its history is always held within the new samples.
             held.a = clamp(textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x, low.a, high.a);
         }
-        const float keep = trust * sigmoid(k[3] + 3 + k[16 + n]);
+        const float keep = trust * sigmoid(control(3) + 3 + control(16 + n));
         float distance;
         const vec4 near = nearest_sample(window, pixel, distance);
         const float gathered = MAX_WEIGHT * reads[n].a * keep * decay;
-        const float added = exp2(min(k[5], 3) - falloff * distance);
+        const float added = exp2(min(control(5), 3) - falloff * distance);
         vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
-        blend.rgb += 0.125 * k[20 + n] * (high.rgb - low.rgb);
-        blend.rgb = clamp(blend.rgb, vec3(0), max(high.rgb, trust > 0 ? reads[n].rgb : vec3(0)));
-        write_pixel(2 * quad + pixel, blend, (gathered + added) / MAX_WEIGHT);
+        blend.rgb += 0.125 * control(20 + n) * (high.rgb - low.rgb);
+        if (UPSCALE_ALPHA && is_in_picture(2 * own_quad + pixel)) imageStore(new_alpha, 2 * quad + pixel, blend.aaaa);
+        blends[n] = vec4(clamp(blend.rgb, vec3(0), limit), (gathered + added) / MAX_WEIGHT);
     }
+    write_pixels(blends);
 }

@@ -1,56 +1,60 @@
-// What the input stage and the reconstruction have in common. The kernel first declares:
-//   const uvec2 TILE;              tokens of a workgroup
-//   const uint PRODUCT_GROUPS;     what its matrix products need of the shared tile
-// The maths is that of tools/train/stages.py, which explains it.
+// What the input stage and the reconstruction have in common. Their maths is that of tools/train/stages.py, which
+// explains it.
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_samplerless_texture_functions : require
+#extension GL_KHR_shader_subgroup_basic : require
+#ifdef BACKEND_COOPMAT
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#endif
 
-const uint TOKENS = TILE.x * TILE.y;
-const uint THREADS = 4 * TOKENS;
-const uvec2 TILE_QUADS = 2 * TILE;
-// At native size a quad spans two render samples. The window adds one at each side.
-const uint WINDOW_SAMPLES = (2 * TILE_QUADS.x + 2) * (2 * TILE_QUADS.y + 2);
+#include "matrix/group.glsl"
+#include "stages/interface.h"
 
+#ifdef BACKEND_COOPMAT
+// In SPIR-V 1.6 a specialised workgroup size would need the maintenance4 feature.
 layout(constant_id = 0) const uint MATRIX_SIZE = 16;
-layout(constant_id = 1) const uint LANES = 64;
+layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;
+const uint TILE_ROWS = TILE_HEIGHT;
+layout(local_size_x = 4 * TILE_WIDTH * TILE_ROWS) in;
+#else
+layout(constant_id = 2) const uint TILE_ROWS = TILE_HEIGHT;
+layout(local_size_x_id = 3) in;
+#endif
 
-layout(local_size_x = THREADS) in;
+const uvec2 TILE = uvec2(TILE_WIDTH, TILE_ROWS);
+const uvec2 TILE_QUADS = uvec2(2 * TILE_WIDTH, 2 * TILE_ROWS);
+const uint TOKENS = TILE_WIDTH * TILE_ROWS;
+const uint THREADS = 4 * TOKENS;
+
+// At native size a token spans four render samples. The windows add one at each side, and a row is padded.
+const uint PATCH_SAMPLES = (4 * TILE_WIDTH + 4) * (4 * TILE_ROWS + 2);
+// The most that a layer takes, which is the embedding: its source and its result.
+const uint LAYER_GROUPS = TOKENS * ((4 * FEATURES + TOKEN_CHANNELS) / GROUP + 2);
+
 layout(push_constant) uniform Push { StageConstants frame; };
 layout(set = 0, binding = BIND_WEIGHTS) readonly buffer Weights { uvec4 weights[]; };
 layout(set = 0, binding = BIND_EXPOSURE) uniform FrameExposure { Exposure exposure; };
 layout(set = 0, binding = BIND_OLD_HISTORY) uniform sampler2D old_history;
 layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 
-// The render samples and the products take turns in it.
-shared uvec4 tile[max(WINDOW_SAMPLES, PRODUCT_GROUPS)];
+// Render samples, tokens and finished pixels take turns in it.
+shared uvec4 tile[PATCH_SAMPLES > LAYER_GROUPS ? PATCH_SAMPLES : LAYER_GROUPS];
 
-#include "matrix/product.glsl"
+#include "stages/pointwise.glsl"
 
 bool has(uint flag) { return (frame.flags & flag) != 0; }
 
-uvec2 local_quad() { return uvec2(gl_LocalInvocationIndex % TILE_QUADS.x, gl_LocalInvocationIndex / TILE_QUADS.x); }
+ivec2 pixel_of(uint pixel) { return ivec2(pixel & 1, pixel >> 1); }
+uvec2 local_token(uint token) { return uvec2(token % TILE_WIDTH, token / TILE_WIDTH); }
+// Four neighbouring threads make a token: texture units serve four at a time, and like them close together.
+ivec2 local_quad(uint thread) { return 2 * ivec2(local_token(thread / 4)) + pixel_of(thread % 4); }
 ivec2 first_quad() { return ivec2(gl_WorkGroupID.xy * TILE_QUADS); }
 ivec2 last_quad() { return (frame.output_size - 1) >> 1; }
-ivec2 pixel_of(uint pixel) { return ivec2(pixel & 1, pixel >> 1); }
 
-// Where this thread's share of its token's channels starts in the tile.
+// Where this thread's share of its token starts in the tile, if each quad has this many channels.
 uint quad_groups(uint channels) {
-    const uvec2 quad = local_quad();
-    const uint token = quad.y / 2 * TILE.x + quad.x / 2;
-    return token * token_pitch(4 * channels) + (quad.y % 2 * 2 + quad.x % 2) * (channels / GROUP);
-}
-
-// Teams divide the tokens as finely as they can, then the outputs.
-Split share_tokens(uint outputs) {
-#ifdef BACKEND_COOPMAT
-    const uint token_teams = min(TEAMS, TOKENS / MATRIX_SIZE);
-    return Split(token_teams, min(TEAMS / token_teams, outputs / MATRIX_SIZE), 1, 1);
-#else
-    const uint token_teams = TOKENS / LANES;
-    return Split(token_teams, min(TEAMS / token_teams, outputs / GROUP), 1, 1);
-#endif
-}
-
-Product pointwise(uint inputs, uint outputs, bool relu, uint source, uint result, Split split, uint layer) {
-    return Product(1, inputs, inputs, outputs, outputs, relu, TILE.x, TILE.y, source, result, split, layer, 0);
+    return gl_LocalInvocationIndex / 4 * token_pitch(4 * channels) + gl_LocalInvocationIndex % 4 * (channels / GROUP);
 }
 
 float luma(vec3 colour) { return 0.25 * (colour.r + colour.b) + 0.5 * colour.g; }

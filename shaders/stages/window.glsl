@@ -4,11 +4,18 @@ float fourth_channel(vec3 working, float alpha);
 
 const float BRIGHTEST_EXPOSED = 65534;  // the most that 16 bits of x / (1 + x) can tell from infinity
 
+const uint EARLY_SAMPLES = 2;  // for each thread; from ratio 2 up that is all of them
+
+// The render samples that a workgroup needs.
+struct Patch {
+    ivec2 first;
+    ivec2 size;
+    vec4 early[EARLY_SAMPLES];  // as the game stored them
+};
+
 struct Window {
-    vec2 centre;    // of the quad, in output pixels
-    vec2 position;  // of that centre among the render samples
-    vec2 offset;    // from there to the middle sample, in render pixels
-    int middle;     // in the tile
+    vec2 offset;  // from the quad's centre to the middle sample, in render pixels
+    int middle;   // in the tile
     int pitch;
 };
 
@@ -24,11 +31,17 @@ vec3 encode_srgb(vec3 linear) {
     return mix(1.055 * pow(linear, vec3(1 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
-vec4 working_sample(ivec2 texel) {
-    vec4 value = texelFetch(colour_image, frame.colour_origin + clamp_to_render(texel), 0);
+ivec2 place_in_patch(ivec2 size, uint index) {
+    const int row = int((float(index) + 0.5) / float(size.x));
+    return ivec2(int(index) - row * size.x, row);
+}
+
+vec4 read_colour(ivec2 texel) { return texelFetch(colour_image, frame.colour_origin + clamp_to_render(texel), 0); }
+
+vec4 to_working(vec4 value) {
     value = mix(vec4(0), value, greaterThan(value, vec4(0)));  // also catches NaN
     vec3 colour = value.rgb;
-    if (has(FLAG_SRGB_COLOUR)) colour = encode_srgb(colour);
+    [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) colour = encode_srgb(colour);
     if (has(FLAG_HDR)) {
         colour = min(colour * exposure.blend, BRIGHTEST_EXPOSED);
         colour /= 1 + colour;
@@ -38,21 +51,38 @@ vec4 working_sample(ivec2 texel) {
     return vec4(colour, fourth_channel(colour, min(value.a, 1)));
 }
 
-// The whole workgroup calls this, when nothing else is using the tile.
-Window load_window(ivec2 quad) {
-    const ivec2 first = ivec2(floor(render_position(min(first_quad(), last_quad())))) - 1;
+// Called first, so that these reads wait for memory together with the kernel's others.
+Patch start_patch() {
+    Patch samples;
+    samples.first = ivec2(floor(render_position(min(first_quad(), last_quad())))) - 1;
     const ivec2 last = ivec2(floor(render_position(min(first_quad() + ivec2(TILE_QUADS) - 1, last_quad())))) + 1;
-    const ivec2 size = last - first + 1;
-    const float per_row = 1 / float(size.x);
-    for (int i = int(gl_LocalInvocationIndex); i < size.x * size.y; i += int(THREADS)) {
-        const int row = int((float(i) + 0.5) * per_row);
-        tile[i] = floatBitsToUint(working_sample(first + ivec2(i - row * size.x, row)));
+    samples.size = last - samples.first + 1;
+    [[unroll]] for (uint i = 0; i < EARLY_SAMPLES; ++i) {
+        const ivec2 place = place_in_patch(samples.size, i * THREADS + gl_LocalInvocationIndex);
+        samples.early[i] = read_colour(samples.first + min(place, samples.size - 1));
+    }
+    return samples;
+}
+
+// The whole workgroup calls this, when nothing else is using the tile.
+Window finish_patch(Patch samples, ivec2 quad) {
+    // 4 more than a multiple of 8, which puts the two rows of a token in different banks.
+    const int pitch = (samples.size.x + 3) / 8 * 8 + 4;
+    const uint count = samples.size.x * samples.size.y;
+    vec4 value = samples.early[0];
+    vec4 next = samples.early[1];
+    [[dont_unroll]] for (uint i = gl_LocalInvocationIndex; i < count; i += THREADS) {
+        const ivec2 place = place_in_patch(samples.size, i);
+        tile[place.y * pitch + place.x] = floatBitsToUint(to_working(value));
+        value = next;
+        const uint later = i + EARLY_SAMPLES * THREADS;
+        [[dont_flatten]] if (later < count) next = read_colour(samples.first + place_in_patch(samples.size, later));
     }
     barrier();
 
     const vec2 position = render_position(quad);
-    const ivec2 middle = ivec2(floor(position)) - first;
-    return Window(vec2(2 * quad + 1), position, 0.5 - fract(position), middle.y * size.x + middle.x, size.x);
+    const ivec2 middle = ivec2(floor(position)) - samples.first;
+    return Window(0.5 - fract(position), middle.y * pitch + middle.x, pitch);
 }
 
 vec4 window_sample(Window window, ivec2 tap) {
@@ -71,7 +101,5 @@ vec4 nearest_sample(Window window, ivec2 pixel, out float distance) {
     return window_sample(window, mix(ivec2(0), 2 * pixel - 1, off_middle));
 }
 
-// Where the point that a tap shows was in the previous output.
-vec2 tap_in_history(Window window, ivec2 tap, vec2 motion) {
-    return window.centre + motion + (window.offset + vec2(tap)) * frame.ratio;
-}
+// Where the middle sample's point was in the previous output, given where the quad's centre was.
+vec2 middle_in_history(ivec2 quad, vec2 was) { return was + (0.5 - fract(render_position(quad))) * frame.ratio; }
