@@ -13,7 +13,8 @@ using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("The demo beats bicubic and writes its picture", "[demo]") {
     const Workspace work;
-    Arguments arguments{"demo", "--output", "128x72", "--frames", "16", "-o", "new folder/street.png"};
+    Arguments arguments{
+        "demo", "--output", "128x72", "--frames", "16", "--backend", "fp16", "-o", "new folder/street.png"};
     if (GENERATE(false, true)) arguments.emplace_back("--ldr");
     const std::string out = work.succeed(arguments);
     CAPTURE(arguments, out);

@@ -74,12 +74,12 @@ TEST_CASE("upscale gives what a game gets from the same frames", "[upscale]") {
     const SceneDesc scene{.render = render, .output = output, .hdr = hdr, .depth_inverted = depth_inverted};
     const Workspace work;
     write_sequence(work, scene);
-    Arguments arguments{"upscale", "clip", "-o", "out", "--preset", "E"};
+    Arguments arguments{"upscale", "clip", "-o", "out", "--preset", "E", "--backend", "fp16"};
     if (auto_exposure) arguments.emplace_back("--auto-exposure");
     CHECK(work.succeed(arguments).empty());
 
     VulkanHost host({.library = D4R_LIBRARY});
-    Game game(host, {render, output, hdr, depth_inverted, auto_exposure, d4r::ngx::Preset::e});
+    Game game(host, {render, output, hdr, depth_inverted, auto_exposure, d4r::ngx::Preset::e, d4r::ngx::Backend::fp16});
     for (uint32_t index = 0; index < frame_count; ++index) {
         game.evaluate(render_scene(scene, index));
         CHECK(psnr(read_result(work, index), game.read_output()) > 90);
@@ -90,8 +90,8 @@ TEST_CASE("upscale scores its output, with or without writing it", "[upscale]") 
     const SceneDesc scene{.render = render, .output = output};
     const Workspace work;
     write_sequence(work, scene);
-    const std::string line = work.succeed({"upscale", "clip/sequence.json", "--score"});
-    CHECK(work.succeed({"upscale", "clip", "--score", "-o", "out"}) == line);
+    const std::string line = work.succeed({"upscale", "clip/sequence.json", "--score", "--backend", "fp16"});
+    CHECK(work.succeed({"upscale", "clip", "--score", "-o", "out", "--backend", "fp16"}) == line);
 
     Scorer scorer;
     for (uint32_t index = first_scored; index < frame_count; ++index) {
@@ -158,5 +158,6 @@ TEST_CASE("upscale says when it cannot write", "[upscale]") {
     const Workspace work;
     write_sequence(work, {.render = render, .output = output});
     std::ofstream(work / "taken") << "a file";
-    check_refusal(work.d4r({"upscale", "clip", "-o", "taken"}), "taken: cannot create this folder");
+    check_refusal(work.d4r({"upscale", "clip", "-o", "taken", "--backend", "fp16"}),
+                  "taken: cannot create this folder");
 }
