@@ -42,4 +42,5 @@ alias_target('dist-files', ngx_library, d4r_cli)
 
 if get_option('tests')
   subdir('tests')
+  subdir('tools/tune')
 endif

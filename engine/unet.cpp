@@ -21,7 +21,8 @@ size_t set_index(size_t first_layer, size_t last_layer) {
 
 }  // namespace
 
-Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+           std::span<const Tiling> table)
     : target_(target),
       shape_(team_shape(target, context.properties().subgroup.subgroupSize)),
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
@@ -32,7 +33,7 @@ Unet::Unet(const vk::Context& context, const Model& model, const Target& target,
             weight_offsets_[1][i] = pack_layer(model.convolution(unet_layers[i].shape), target, weights, true);
         }
     }
-    for (const Tiling& tiling : unet_table(target.backend)) {
+    for (const Tiling& tiling : table) {
         kernels_.push_back(build(tiling));
     }
 }
@@ -86,11 +87,10 @@ void UnetPass::record(const vk::Commands& commands) const {
 void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel) const {
     const Tiling& tiling = kernel.tiling;
     const VkExtent2D size = plan_.level(unet_layers[tiling.layer].level);
-    const VkExtent2D tile = tile_extent(tiling, unet_->shape_);
     const auto& offsets = unet_->weight_offsets_[tiling.paired];
     commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
     commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()]});
-    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tile.width), vk::divide_up(size.height, tile.height),
+    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width), vk::divide_up(size.height, tiling.height),
                       tiling.slices);
 }
 

@@ -17,7 +17,10 @@ struct UnetBuffers {
 class Unet {
 public:
     /// Appends the trunk's weights to `weights`, which the caller uploads.
-    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+        : Unet(context, model, target, weights, unet_table(target)) {}
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+         std::span<const Tiling> table);
     Unet(const Unet&) = delete;
     Unet& operator=(const Unet&) = delete;
     ~Unet() = default;

@@ -32,11 +32,25 @@ constexpr auto coopmat_table = std::to_array<Tiling>({
     {13, 16, 8, 4, 64, 1, {2, 2, 1, 4}, Split{4, 1, 1, 4}},
 });
 
+// 8x8 matrices are lavapipe's. Its compile time grows with the square of a team's work, so teams are many and small.
+constexpr auto small_coopmat_table = std::to_array<Tiling>({
+    {0, 8, 8, 16, 16, 1, {4, 4, 1, 1}, Split{2, 8, 1, 1}},
+    {2, 8, 4, 16, 64, 2, {2, 8, 1, 1}},
+    {3, 8, 2, 16, 64, 4, {2, 4, 1, 1}},
+    {4, 8, 2, 16, 64, 4, {1, 8, 1, 1}},
+    {5, 4, 2, 16, 128, 4, {1, 16, 1, 2}},
+    {6, 4, 2, 16, 128, 4, {1, 4, 1, 1}},
+    {7, 4, 2, 16, 256, 1, {1, 16, 1, 1}, Split{1, 16, 1, 1}},
+    {9, 4, 2, 16, 128, 1, {1, 16, 1, 1}, Split{1, 16, 1, 1}},
+    {11, 4, 4, 16, 128, 1, {1, 16, 1, 1}, Split{2, 8, 1, 1}},
+    {13, 8, 4, 16, 64, 1, {2, 8, 1, 1}, Split{4, 4, 1, 1}},
+});
+
 }  // namespace
 
-std::span<const Tiling> unet_table(Backend backend) {
-    if (backend == Backend::coopmat) {
-        return coopmat_table;
+std::span<const Tiling> unet_table(const Target& target) {
+    if (target.backend == Backend::coopmat) {
+        return target.matrix_size == 8 ? std::span<const Tiling>(small_coopmat_table) : coopmat_table;
     }
     return vector_table;
 }

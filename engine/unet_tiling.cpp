@@ -8,7 +8,6 @@ namespace {
 constexpr uint32_t group = 8;
 constexpr uint32_t group_bytes = 16;
 constexpr uint32_t tuned_lanes = 32;
-constexpr uint32_t tuned_matrix_size = 16;
 constexpr uint32_t max_shared_bytes = 32 * 1024;
 constexpr uint32_t max_threads = 1024;
 
@@ -39,23 +38,21 @@ bool is_encoder(const Tiling& tiling) {
     return unet_layers[tiling.layer].role == UnetRole::down;
 }
 
-Product first_product(const Tiling& tiling, const TeamShape& shape) {
+Product first_product(const Tiling& tiling) {
     const LayerShape& layer = unet_layers[tiling.layer].shape;
-    const VkExtent2D tile = tile_extent(tiling, shape);
     return {layer.kernel, tiling.chunk, tiling.second ? layer.outputs : layer.outputs / tiling.slices,
-            tile.width * tile.height, tiling.first};
+            tiling.width * tiling.height, tiling.first};
 }
 
-Product second_product(const Tiling& tiling, const TeamShape& shape) {
+Product second_product(const Tiling& tiling) {
     const LayerShape& layer = unet_layers[tiling.last_layer()].shape;
-    const uint32_t tokens = first_product(tiling, shape).tokens;
+    const uint32_t tokens = first_product(tiling).tokens;
     return {1, layer.inputs, layer.outputs / tiling.slices, is_encoder(tiling) ? tokens / 4 : tokens, *tiling.second};
 }
 
-uint32_t source_tokens(const Tiling& tiling, const TeamShape& shape) {
+uint32_t source_tokens(const Tiling& tiling) {
     const uint32_t border = unet_layers[tiling.layer].shape.kernel - 1;
-    const VkExtent2D tile = tile_extent(tiling, shape);
-    return (tile.width + border) * (tile.height + border);
+    return (tiling.width + border) * (tiling.height + border);
 }
 
 uint32_t words_per_pair(const Tiling& tiling, const TeamShape& shape) {
@@ -63,7 +60,7 @@ uint32_t words_per_pair(const Tiling& tiling, const TeamShape& shape) {
 }
 
 uint32_t staged_groups(const Tiling& tiling, const TeamShape& shape) {
-    const Product first = first_product(tiling, shape);
+    const Product first = first_product(tiling);
     return tiling.staged ? first.chunk * first.taps * first.taps * first.outputs / (shape.backend == Backend::fp32 ? 4 : 8) : 0;
 }
 
@@ -81,7 +78,7 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
                divides(input_teams * split.prefetch, product.chunk / size * product.taps) &&
                product.tokens <= max_rows * size * split.token_teams && columns <= max_columns &&
                split.prefetch * product.taps * columns <= max_prefetched &&
-               (product.taps == 1 || tile_extent(tiling, shape).width == size);
+               (product.taps == 1 || tiling.width == size);
     }
     const uint32_t token_lanes = split.token_teams * shape.lanes / split.output_lanes;
     const uint32_t output_blocks = split.output_teams * split.output_lanes;
@@ -99,52 +96,45 @@ TeamShape team_shape(const Target& target, uint32_t default_subgroup_size) {
             target.matrix_size};
 }
 
-VkExtent2D tile_extent(const Tiling& tiling, const TeamShape& shape) {
-    return {shape.backend == Backend::coopmat ? tiling.width * shape.matrix_size / tuned_matrix_size : tiling.width,
-            tiling.height};
-}
-
 uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
-    const Product first = first_product(tiling, shape);
+    const Product first = first_product(tiling);
     uint32_t first_result = first.tokens * token_pitch(first.outputs);
     uint32_t second_result = 0;
     if (tiling.second) {
-        const Product second = second_product(tiling, shape);
+        const Product second = second_product(tiling);
         second_result = second.tokens * token_pitch(second.outputs);
         if (is_encoder(tiling)) {
             first_result += second.tokens * token_pitch(first.outputs);
         }
     }
-    const uint32_t source = source_tokens(tiling, shape) * token_pitch(tiling.chunk) + staged_groups(tiling, shape);
+    const uint32_t source = source_tokens(tiling) * token_pitch(tiling.chunk) + staged_groups(tiling, shape);
     return std::max({source, first_result, second_result}) * group_bytes;
 }
 
 bool fits(const Tiling& tiling, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[tiling.layer];
-    const VkExtent2D tile = tile_extent(tiling, shape);
     const uint32_t threads = tiling.teams * shape.lanes;
     const bool pools_twice = tiling.second && is_encoder(tiling);
     // Pooling and upsampling work on blocks of 2x2 tokens.
     const uint32_t block = (layer.role == UnetRole::plain ? 1 : 2) * (pools_twice ? 2 : 1);
-    return threads <= max_threads && divides(block, tile.width) && divides(block, tile.height) &&
+    return threads <= max_threads && divides(block, tiling.width) && divides(block, tiling.height) &&
            divides(tiling.chunk, layer.shape.inputs) && divides(group, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
            !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
-           source_tokens(tiling, shape) * tiling.chunk / group <= max_staging_rounds * threads &&
+           source_tokens(tiling) * tiling.chunk / group <= max_staging_rounds * threads &&
            staged_groups(tiling, shape) <= 16 * threads &&
-           product_fits(first_product(tiling, shape), tiling, shape) &&
-           (!tiling.second || product_fits(second_product(tiling, shape), tiling, shape));
+           product_fits(first_product(tiling), tiling, shape) &&
+           (!tiling.second || product_fits(second_product(tiling), tiling, shape));
 }
 
 std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[tiling.layer];
-    const VkExtent2D tile = tile_extent(tiling, shape);
     std::vector<uint32_t> constants{tiling.teams * shape.lanes,
                                     shape.lanes,
                                     shape.matrix_size,
                                     shared_bytes(tiling, shape) / group_bytes,
-                                    tile.width,
-                                    tile.height,
+                                    tiling.width,
+                                    tiling.height,
                                     layer.shape.kernel,
                                     layer.role == UnetRole::up ? VK_TRUE : VK_FALSE,
                                     layer.shape.inputs,
@@ -156,7 +146,7 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
         constants.insert(constants.end(), {split.token_teams, split.output_teams, split.output_lanes, split.prefetch});
     }
     constants.push_back(tiling.paired);
-    constants.push_back(tiling.staged ? source_tokens(tiling, shape) * token_pitch(tiling.chunk) : 0);
+    constants.push_back(tiling.staged ? source_tokens(tiling) * token_pitch(tiling.chunk) : 0);
     return constants;
 }
 

@@ -20,7 +20,7 @@ struct Split {
 
 struct Tiling {
     uint32_t layer = 0;  ///< index in unet_layers
-    uint32_t width = 0;  ///< tokens of a workgroup; on coopmat, for 16x16 matrices
+    uint32_t width = 0;  ///< tokens of a workgroup
     uint32_t height = 0;
     uint32_t teams = 0;
     uint32_t chunk = 0;   ///< input channels in shared memory at a time
@@ -44,9 +44,6 @@ struct TeamShape {
 /// `default_subgroup_size` is the device's, for targets that cannot require one.
 [[nodiscard]] TeamShape team_shape(const Target& target, uint32_t default_subgroup_size);
 
-/// The tokens of one workgroup.
-[[nodiscard]] VkExtent2D tile_extent(const Tiling& tiling, const TeamShape& shape);
-
 [[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
 
 /// Whether the work divides evenly, and stays within the shaders' arrays and 32 KiB of shared memory.
@@ -56,6 +53,6 @@ struct TeamShape {
 [[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
 
 /// The tuned dispatches, in running order.
-[[nodiscard]] std::span<const Tiling> unet_table(Backend backend);
+[[nodiscard]] std::span<const Tiling> unet_table(const Target& target);
 
 }  // namespace d4r::engine

@@ -124,7 +124,7 @@ TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") 
     const uint32_t subgroup_size = GENERATE(8, 16, 32, 64);
     const uint32_t matrix_size = GENERATE(8, 16);
     uint32_t next = 0;
-    for (const Tiling& tiling : unet_table(backend)) {
+    for (const Tiling& tiling : unet_table({backend, subgroup_size, matrix_size})) {
         CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
         CHECK(tiling.layer == next);
         CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);

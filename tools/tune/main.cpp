@@ -1,0 +1,102 @@
+// Searches for the fastest tiling of each dispatch of the trunk on this GPU. See docs/kernels.md.
+#include "tests/trunk/reference.hpp"
+#include "tools/tune/search.hpp"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <chrono>
+#include <future>
+#include <list>
+
+namespace d4r::tune {
+namespace {
+
+using namespace engine;
+using Clock = std::chrono::steady_clock;
+
+struct Options {
+    std::vector<Backend> backends{Backend::fp32, Backend::fp16, Backend::coopmat};
+    std::pair<uint32_t, uint32_t> output{3840, 2160};
+    double seconds = 60;
+    uint32_t threads = 12;
+    size_t rows = 3;
+    bool robust = false;
+    bool no_statistics = false;
+};
+
+void on_threads(uint32_t count, const std::function<void()>& work) {
+    std::vector<std::future<void>> workers(count);
+    std::ranges::generate(workers, [&] { return std::async(std::launch::async, work); });
+    std::ranges::for_each(workers, &std::future<void>::get);
+}
+
+void tune(const Options& options) {
+    const Clock::time_point start = Clock::now();
+    const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
+    const test::TestDevice device({.backend = std::ranges::max(options.backends),
+                                   .validate = false,
+                                   .robust = options.robust,
+                                   .pipeline_statistics = !options.no_statistics});
+    Bench bench(device, {options.output.first, options.output.second});
+    std::mt19937 seeded(1);
+    const Model model = test::random_trunk(seeded);
+
+    // fp32 is the reference, so it is built even when it is not tuned.
+    std::map<Backend, Search> searches;
+    const auto add = [&](Backend backend) {
+        searches.try_emplace(backend, bench, model, make_target(device.borrowed(), device.enabled(), backend),
+                             !options.no_statistics);
+    };
+    add(Backend::fp32);
+    std::ranges::for_each(options.backends, add);
+    on_threads(options.threads, [&] {
+        for (auto& [backend, search] : searches) {
+            while (search.build_seed()) {
+            }
+        }
+    });
+    searches.at(Backend::fp32).make_reference();
+    for (const Backend backend : options.backends) {
+        searches.at(backend).measure_seeds();
+    }
+    fmt::print("{}: searching after {:.1f} s\n", device.context().properties().core.deviceName, elapsed());
+    std::fflush(stdout);
+
+    on_threads(options.threads, [&] {
+        std::mt19937 random(std::random_device{}());
+        while (elapsed() < options.seconds) {
+            searches.at(options.backends[random() % options.backends.size()]).try_one(random);
+        }
+    });
+    for (const Backend backend : options.backends) {
+        searches.at(backend).report(options.rows);
+        std::fflush(stdout);
+    }
+    fmt::print("Done after {:.1f} s\n", elapsed());
+}
+
+}  // namespace
+}  // namespace d4r::tune
+
+int main(int argc, char** argv) try {
+    using d4r::engine::Backend;
+    d4r::tune::Options options;
+    CLI::App app("Searches for the fastest tiling of each dispatch of the trunk.");
+    const std::map<std::string, Backend> names{{"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
+    app.add_option("--backend", options.backends, "Backends to tune; all by default")->transform(CLI::CheckedTransformer(names));
+    app.add_option("--output", options.output, "Output size, WxH")
+        ->delimiter('x')
+        ->check(CLI::Range(d4r::engine::min_output_size, d4r::engine::max_output_size));
+    app.add_option("--seconds", options.seconds, "When to stop drawing candidates")->capture_default_str();
+    app.add_option("--threads", options.threads, "Pipelines built at once")->check(CLI::Range(1, 256))->capture_default_str();
+    app.add_option("--rows", options.rows, "Candidates shown for each dispatch")->capture_default_str();
+    app.add_flag("--robust", options.robust, "Turn buffer robustness on, as vkd3d-proton does");
+    app.add_flag("--no-statistics", options.no_statistics, "For drivers that cannot report register counts");
+    CLI11_PARSE(app, argc, argv);
+    d4r::tune::tune(options);
+    return 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "tune: %s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,174 @@
+#include "tools/tune/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace d4r::tune {
+namespace {
+
+using namespace engine;
+
+constexpr uint32_t trial_runs = 5;
+constexpr uint32_t final_runs = 21;
+
+constexpr auto rank = [](const auto& trial) { return std::pair(!trial.measured.correct(), trial.measured.microseconds); };
+
+}  // namespace
+
+Search::Search(Bench& bench, const Model& model, const Target& target, bool with_statistics)
+    : bench_(&bench),
+      backend_(target.backend),
+      table_(unet_table(target)),
+      with_statistics_(with_statistics),
+      unet_(bench.device().context(), model, target, packed_, {}),
+      weights_(bench.device().upload(packed_)),
+      pass_(unet_, bench.plan(), bench.buffers(weights_)) {}
+
+std::shared_ptr<const Unet::Kernel> Search::build(const Tiling& tiling) const {
+    return std::make_shared<Unet::Kernel>(
+        unet_.build(tiling, with_statistics_ ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0));
+}
+
+bool Search::build_seed() {
+    std::unique_lock lock(mutex_);
+    if (unseeded_.empty()) {
+        return false;
+    }
+    const Slot slot = unseeded_.back();
+    unseeded_.pop_back();
+    lock.unlock();
+
+    const auto row = std::ranges::find(table_, slot, slot_of);
+    std::optional<Tiling> tiling = row != table_.end() ? std::optional(*row) : std::nullopt;
+    for (std::mt19937 random(slot.layer); !tiling;) {
+        tiling = draw_tiling(slot, unet_.shape(), nullptr, random);
+    }
+    auto kernel = build(*tiling);
+    lock.lock();
+    tried_.insert(*tiling);
+    seeds_[slot] = std::move(kernel);
+    return true;
+}
+
+Kernels Search::table_trunk() const {
+    Kernels trunk;
+    for (const Tiling& tiling : table_) {
+        trunk.push_back(seeds_.at(slot_of(tiling)).get());
+    }
+    return trunk;
+}
+
+Kernels Search::trunk_around(const Unet::Kernel& kernel) const {
+    const Kernels table = table_trunk();
+    Kernels trunk;
+    for (uint32_t layer = 0; layer < unet_layers.size(); layer = trunk.back()->tiling.last_layer() + 1) {
+        const auto row = std::ranges::find(table, layer, [](const Unet::Kernel* k) { return k->tiling.layer; });
+        if (layer == kernel.tiling.layer) {
+            trunk.push_back(&kernel);
+        } else if (row != table.end() && (*row)->tiling.last_layer() != kernel.tiling.layer) {
+            trunk.push_back(*row);
+        } else {
+            trunk.push_back(seeds_.at({layer, false}).get());
+        }
+    }
+    return trunk;
+}
+
+Kernels Search::fastest_trunk() const {
+    const auto time = [&](Slot slot) {
+        const auto found = trials_.find(slot);
+        return found != trials_.end() ? found->second.front().measured.microseconds : INFINITY;
+    };
+    Kernels trunk;
+    for (uint32_t layer = 0; layer < unet_layers.size(); layer = trunk.back()->tiling.last_layer() + 1) {
+        const bool fused = time({layer, true}) < time({layer, false}) + time({layer + 1, false});
+        trunk.push_back(trials_.at({layer, fused}).front().kernel.get());
+    }
+    return trunk;
+}
+
+void Search::make_reference() {
+    bench_->set_reference(pass_, table_trunk());
+}
+
+void Search::measure(std::shared_ptr<const Unet::Kernel> kernel) {
+    const Measurement measured = bench_->measure(pass_, trunk_around(*kernel), kernel.get(), trial_runs);
+    const std::scoped_lock lock(mutex_);
+    std::vector<Trial>& trials = trials_[slot_of(kernel->tiling)];
+    trials.push_back({std::move(kernel), measured});
+    std::ranges::sort(trials, {}, rank);
+}
+
+void Search::measure_seeds() {
+    for (const auto& [slot, kernel] : seeds_) {
+        measure(kernel);
+    }
+}
+
+std::optional<Tiling> Search::next_candidate(std::mt19937& random) {
+    std::unique_lock lock(mutex_);
+    // Slow dispatches have the most to gain.
+    std::vector<double> shares;
+    shares.reserve(trials_.size());
+    for (const auto& [slot, trials] : trials_) {
+        shares.push_back(std::pow(trials.front().measured.microseconds, 0.75));
+    }
+    const auto& [slot, trials] =
+        *std::next(trials_.begin(), std::discrete_distribution<int>(shares.begin(), shares.end())(random));
+    const Tiling near = trials[std::min<size_t>(std::geometric_distribution<size_t>(0.6)(random), trials.size() - 1)].kernel->tiling;
+    const bool explore = random() % (2 + trials.size() / 8) == 0;
+    lock.unlock();
+
+    const std::optional<Tiling> tiling = draw_tiling(slot, unet_.shape(), explore ? nullptr : &near, random);
+    lock.lock();
+    return tiling && tried_.insert(*tiling).second ? tiling : std::nullopt;
+}
+
+void Search::try_one(std::mt19937& random) {
+    if (const std::optional<Tiling> tiling = next_candidate(random)) {
+        measure(build(*tiling));
+    }
+}
+
+void Search::report_slot(Slot slot, size_t rows) {
+    std::vector<Trial>& trials = trials_.at(slot);
+    // The best of many short measurements is partly luck, so the leaders run again.
+    const std::span leaders = std::span(trials).first(std::min<size_t>(trials.size(), 3));
+    for (Trial& trial : leaders) {
+        trial.measured = bench_->measure(pass_, trunk_around(*trial.kernel), trial.kernel.get(), final_runs);
+    }
+    std::ranges::sort(leaders, {}, rank);
+
+    const auto wrong = std::ranges::count_if(trials, [](const Trial& trial) { return !trial.measured.correct(); });
+    fmt::print("{}{}: {} tried, {} wrong\n", unet_layers[slot.layer].shape.name, slot.fused ? " fused" : "", trials.size(), wrong);
+    std::set<std::tuple<bool, bool, bool>> kinds;
+    for (size_t i = 0; i < trials.size(); ++i) {
+        const auto& [kernel, measured] = trials[i];
+        const Tiling& t = kernel->tiling;
+        const bool best_of_kind = kinds.emplace(t.paired, t.staged, t.first.output_lanes == 1).second;
+        if (i < rows || best_of_kind || kernel == seeds_.at(slot) || std::cmp_equal(i + wrong, trials.size())) {
+            fmt::print("{:7.1f} {}{}{}\n", measured.microseconds, table_row(t),
+                       with_statistics_ ? statistics(bench_->device().context(), kernel->pipeline) : "",
+                       measured.correct() ? "" : fmt::format(" WRONG by {}", measured.error));
+        }
+    }
+}
+
+void Search::report(size_t rows_per_slot) {
+    fmt::print("== {}, times in microseconds\n", backend_name(backend_));
+    for (const Slot slot : all_slots()) {
+        report_slot(slot, rows_per_slot);
+    }
+    const Kernels fastest = fastest_trunk();
+    for (const auto& [name, trunk] : {std::pair("present", table_trunk()), std::pair("fastest", fastest)}) {
+        const Measurement whole = bench_->measure(pass_, trunk, nullptr, 3 * final_runs);
+        fmt::print("{} trunk, {} table: {:.1f}, largest error {:.4f}\n", backend_name(backend_), name, whole.microseconds, whole.error);
+    }
+    for (const Unet::Kernel* kernel : fastest) {
+        fmt::print("    {}\n", table_row(kernel->tiling));
+    }
+}
+
+}  // namespace d4r::tune
