@@ -10,7 +10,7 @@ foreach folder : ['stages', 'unet']
 endforeach
 
 # Games may create a Vulkan 1.1 device, which takes SPIR-V 1.3.
-target_environments = {'fp32': 'vulkan1.1', 'fp16': 'vulkan1.1', 'coopmat': 'vulkan1.3'}
+target_environments = {'fp32': 'vulkan1.1', 'fp16': 'vulkan1.1', 'coopmat': 'vulkan1.2'}
 compile_shader = find_program('compile.sh')
 embed_files = find_program('embed.sh')
 

@@ -122,7 +122,7 @@ TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[tr
 TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") {
     const Backend backend = GENERATE(from_range(all_backends));
     const uint32_t subgroup_size = GENERATE(8, 16, 32, 64);
-    const uint32_t matrix_size = GENERATE(8, 16);
+    const uint32_t matrix_size = std::min(subgroup_size, GENERATE(8U, 16U));
     uint32_t next = 0;
     for (const Tiling& tiling : unet_table({backend, subgroup_size, matrix_size})) {
         CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
