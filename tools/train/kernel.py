@@ -41,6 +41,9 @@ DEVICE int texel(Grid g, float x, float y) {
 DEVICE void put(float4* p, Grid g, float x, float y, float4 v) {
     if (x < g.w && y < g.h) p[texel(g, x, y)] = v;
 }
+DEVICE float4 take(const float4* p, Grid g, float x, float y) {
+    return x < g.w && y < g.h ? p[texel(g, x, y)] : make_float4(0, 0, 0, 0);
+}
 DEVICE float4 bilinear(const float4* p, Grid g, float x, float y) {
     const float i = floorf(x - .5f), j = floorf(y - .5f), u = x - .5f - i, v = y - .5f - j;
     float4 sum = make_float4(0, 0, 0, 0);
@@ -120,7 +123,7 @@ class Buffer:
     def put(self, x: Value, y: Value, values: Sequence[Number]) -> None:
         """Writes one texel, unless it lies beyond the image."""
         at = self._at(x, y)
-        self._write(f"put({self.name}, {at}, {{}});", f"load(d_{self.name} + texel({at}))", values)
+        self._write(f"put({self.name}, {at}, {{}});", f"take(d_{self.name}, {at})", values)
 
     def put_row(self, values: Sequence[Number]) -> None:
         vectors = self.channels // 16

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from stages import FEATURES
+from stages import CONTROLS, FEATURES
 
 DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  # inputs, outputs, kernel
 
@@ -48,21 +48,20 @@ class Pair(nn.Module):
 
 
 class UNet(nn.Module):
-    """Presets E and F. With fewer levels it is the small trunk on which ideas are compared."""
+    """Presets E and F. With fewer levels it is a small trunk on which to compare ideas."""
 
-    def __init__(self, controls: int, levels: int = len(DOWN), tokens: int = 16, local: bool = False) -> None:
+    def __init__(self, levels: int = len(DOWN)) -> None:
         super().__init__()
         self.levels = levels
-        self.embed = Conv(4 * FEATURES, tokens, relu=False)
-        for level, (inputs, outputs, kernel) in enumerate(DOWN[:levels]):
-            self.add_module(f"down{level}", Conv(inputs if level else tokens, outputs, kernel, gain=1.1))
+        self.embed = Conv(4 * FEATURES, DOWN[0][0], relu=False)
+        for level, shape in enumerate(DOWN[:levels]):
+            self.add_module(f"down{level}", Conv(*shape, gain=1.1))
         widths = [outputs for _, outputs, _ in DOWN[:levels]]
         self.mid = Pair(widths[-1], 2 * widths[-1], widths[-1])
         for level in range(levels - 1, 0, -1):
             self.add_module(f"up{level}", Pair(widths[level], widths[level], widths[level - 1]))
         self.up0 = nn.ModuleDict({"a": Conv(widths[0], widths[0], gain=1.3)})
-        self.head = Conv(widths[0], 4 * controls, relu=False, gain=0.1)
-        self.local = nn.ModuleList([Conv(FEATURES + controls, 32), Conv(32, controls, relu=False, gain=0.1)]) if local else None
+        self.head = Conv(widths[0], 4 * CONTROLS, relu=False, gain=0.1)
 
     def forward(self, features: Tensor) -> Tensor:
         x, skips = self.embed(features), []
@@ -74,8 +73,4 @@ class UNet(nn.Module):
             x = interleaved(F.interpolate(planar(x), scale_factor=2, mode="bilinear")) + skips[level]
             x = self.get_submodule(f"up{level}" if level else "up0.a")(x)
         controls: Tensor = self.head(x)
-        if self.local:
-            import torch
-            both = torch.cat([features.unflatten(3, (4, -1)), controls.unflatten(3, (4, -1))], 4)
-            controls = controls + self.local[1](self.local[0](both)).flatten(3)
         return controls

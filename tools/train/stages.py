@@ -7,7 +7,7 @@ Positions are in pixels, with texel centres at i + 0.5. Pairs are (x, y).
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kernel import Buffer
 from tracing import (
@@ -32,26 +32,30 @@ TAPS = tuple((i, j) for j in (-1, 0, 1) for i in (-1, 0, 1))
 RGB = range(3)
 MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds the weight over this
 MASK_STRENGTH = 0.85
+FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]
 
 
-@dataclass(frozen=True)
-class Options:
-    """Ideas under comparison. The engine implements the defaults."""
+class Controls(NamedTuple):
+    """What the head says about one quad, in the order of its channels."""
 
-    detail: bool = True
-    confidence: bool = True
-    reach: int = 2
-    corners: bool = False
-    smooth_motion: bool = True
-    dilate: float = 0.0
-    pixel_keep: bool = True
-    residual: str = "history"
-    second: bool = False
-    guided: bool = False
-    clamp: bool = True
-    controls: int = 24
+    width: Value  # the filter for the new samples: its narrowness along x and y, and its slant
+    height: Value
+    slant: Value
+    keep: Value  # the history's share against that filter
+    decay: Value  # how much of the history's weight survives
+    gain: Value  # the weight of the nearest sample
+    outlier: Value  # how that weight changes where the sample disagrees with the history
+    detail: Value  # how much of the history's fine detail goes into the filtered samples
+    sharpen: Value  # how far the warp's blur is undone
+    restrain: Value  # how far the history is pulled into the samples' range
+    doubt: Value  # how `keep` changes where the sample disagrees with the history
+    prior: Value  # the weight that a pixel has without any history
+
+
+STATE = 4  # recurrent channels, which follow the controls
+CONTROLS = len(Controls._fields) + STATE
 
 
 class Frame:
@@ -127,7 +131,7 @@ def resampling_loss(motion: Value) -> tuple[Value, Value]:
     return variance, variance * (1 - 2 * fraction)
 
 
-def choose_motion(o: Options, window: Window, geometry: Buffer) -> tuple[list[Value], Value, Value, list[Value]]:
+def choose_motion(window: Window, geometry: Buffer) -> tuple[list[Value], Value, Value]:
     """Of the four samples around the quad's centre: the front surface's motion in output pixels, its log depth, and
     how far the others' motions are from it.
 
@@ -140,24 +144,19 @@ def choose_motion(o: Options, window: Window, geometry: Buffer) -> tuple[list[Va
     fetched = [frame.fetch(geometry, corner[0] + i, corner[1] + j) for i, j in PIXELS]
     samples = [[s[0] * frame.ratio[0], s[1] * frame.ratio[1], s[2]] for s in fetched]
     areas = [(u if i else 1 - u) * (v if j else 1 - v) for i, j in PIXELS]
-    ranked = [[*s, s[2] - 100 * (a < o.dilate) if o.dilate else s[2]] for s, a in zip(samples, areas, strict=True)]
-    front = ranked[0]
-    for other in ranked[1:]:
-        closer = other[3] > front[3]
+    front = samples[0]
+    for other in samples[1:]:
+        closer = other[2] > front[2]
         front = [select(closer, a, b) for a, b in zip(other, front, strict=True)]
     gaps = [apart(sample, front) for sample in samples]
     weights = [(area + 1e-3) * maximum(1 - 2 * gap, 0) for area, gap in zip(areas, gaps, strict=True)]
     scale = 1 / total(weights)
     motion = [scale * total([w * s[a] for w, s in zip(weights, samples, strict=True)]) for a in (0, 1)]
-    back = [*samples[0][:2], gaps[0]]
-    for sample, gap in zip(samples[1:], gaps[1:], strict=True):
-        back = [select(gap > back[2], a, b) for a, b in zip([*sample[:2], gap], back, strict=True)]
     split = total([area * gap for area, gap in zip(areas, gaps, strict=True)])
-    return (motion if o.smooth_motion else front[:2]), front[2], split, back[:2]
+    return motion, front[2], split
 
 
 def input_stage(
-    o: Options,
     x: Value,
     y: Value,
     constants: Buffer,
@@ -175,7 +174,7 @@ def input_stage(
     # The trunk's grid is padded; quads beyond the picture repeat the last one.
     quad = [minimum(q, floor((size - 1) / 2)) for q, size in zip((x, y), frame.output, strict=True)]
     window = Window(frame, quad, colour)
-    motion, depth, split, back = choose_motion(o, window, geometry)
+    motion, depth, split = choose_motion(window, geometry)
     motion = [half(m) for m in motion]
     was = [c + m for c, m in zip(window.centre, motion, strict=True)]
     inside = [(w > 0) * (w < size + 0.5) for w, size in zip(was, frame.output, strict=True)]
@@ -186,7 +185,7 @@ def input_stage(
     darkest, brightest = lightness(window.low), lightness(window.high)
     middle = 0.5 * (darkest + brightest)
     gain = 2 / (brightest - darkest + 0.04)  # differences count relative to the local contrast
-    shapes, changes, closeness, weights, olds, seconds = [], [], [], [], [], []
+    shapes, changes, closeness, weights, olds = [], [], [], [], []
     for pixel in PIXELS:
         near, distance = window.nearest(pixel, window.samples)
         fetched = history.sample(was[0] + (pixel[0] - 0.5), was[1] + (pixel[1] - 0.5))
@@ -196,11 +195,6 @@ def input_stage(
         changes.append(3 * squash(gain * (lightness(near) - lightness(old))))
         closeness.append(2 / (1 + 2 * distance) - 1)
         weights.append(3 * squash(4 * valid * fetched[3]) - 1)
-        if o.second:
-            other = history.sample(*(window.centre[a] + back[a] + (pixel[a] - 0.5) for a in (0, 1)))
-            seconds.append(valid * 3 * squash(gain * (lightness(other) - lightness(old))))
-    if o.second:
-        weights = [w + s for w, s in zip([0.25 * total(weights)] * 4, seconds, strict=True)]
 
     sample, expected = window.samples[0, 0], history.sample(*window.in_history((0, 0), motion))
     surprise = valid * squash(gain * (lightness(sample) - lightness(expected)))
@@ -233,110 +227,84 @@ def input_stage(
     )
 
 
-def warp(
-    o: Options, window: Window, history: Buffer, motion: Sequence[Value], strength: Sequence[Value]
-) -> dict[tuple[int, int], list[Value]]:
+class Warped(NamedTuple):
+    colour: Colour
+    bilinear: list[Value]  # with the weight in its fourth channel
+
+
+def warp(window: Window, history: Buffer, motion: Sequence[Value], sharpen: Value) -> list[Warped]:
     """The quad's history: bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
 
     That is close to a six-tap filter, for 20 reads a quad.
     """
     start = [c + m - 0.5 for c, m in zip(window.centre, motion, strict=True)]
-    span = range(-2, 4)
-    reads = {
-        (i, j): history.sample(start[0] + i, start[1] + j)
-        for j in span
-        for i in span
-        if (i in (0, 1) and abs(j - 0.5) < o.reach + 1)
-        or (j in (0, 1) and abs(i - 0.5) < o.reach + 1)
-        or (o.corners and i in (-1, 2) and j in (-1, 2))
-    }
-    filters, bends = [], []
+    cross = [(i, j) for j in range(-2, 4) for i in range(-2, 4) if i in (0, 1) or j in (0, 1)]
+    reads = {(i, j): history.sample(start[0] + i, start[1] + j) for i, j in cross}
+    filters = []
     for shift in motion:
         variance, skew = resampling_loss(shift)
-        second, third, fourth = 0.5 * variance * strength[0], 0.15 * skew * strength[1], 0.56 * variance**2 * strength[2]
-        bends.append(second)
-        if o.reach == 1:
-            filters.append({-1: -second, 1: -second})
-            continue
+        second, third, fourth = sharpen * variance, 0.25 * skew, 0.95 * variance**2  # central differences
         inner = -second - 4 * fourth
         filters.append({-2: fourth + third, -1: inner - 2 * third, 1: inner + 2 * third, 2: fourth - third})
     own = 1 - total([weight for taps in filters for weight in taps.values()])
-    result = {}
+    result = []
     for i, j in PIXELS:
-        terms = [(w, reads[i + k, j]) for k, w in filters[0].items()] + [(w, reads[i, j + k]) for k, w in filters[1].items()]
-        if o.corners:
-            both = 2 * bends[0] * bends[1]
-            terms += [(both * ((-2, 1)[a * a] * (-2, 1)[b * b]), reads[i + a, j + b]) for a, b in TAPS]
-        result[i, j] = [*(own * reads[i, j][c] + total([w * read[c] for w, read in terms]) for c in RGB), reads[i, j][3]]
+        terms = [(own, reads[i, j])]
+        terms += [(w, reads[i + k, j]) for k, w in filters[0].items()]
+        terms += [(w, reads[i, j + k]) for k, w in filters[1].items()]
+        result.append(Warped([total([w * read[c] for w, read in terms]) for c in RGB], reads[i, j]))
     return result
 
 
 def reconstruct(
-    o: Options,
     x: Value,
     y: Value,
     constants: Buffer,
     colour: Buffer,
-    geometry: Buffer,
     history: Buffer,
     guide: Buffer,
-    controls: Buffer,
+    head: Buffer,
     new_history: Buffer,
     new_state: Buffer,
-    output: Buffer,
 ) -> None:
     """Blends the warped history with a filter of the new samples, then adds each pixel's nearest sample by weight."""
     frame = Frame(constants)
     window = Window(frame, (x, y), colour)
     *motion, _, trust = guide.fetch(x, y)
-    k = controls.row()
-    new_state.put(x, y, [quantise(squash(s), 127) for s in k[12:16]])
+    row = head.row()
+    k = Controls(*row[: CONTROLS - STATE])
+    new_state.put(x, y, [quantise(squash(s), 127) for s in row[CONTROLS - STATE : CONTROLS]])
 
-    olds = warp(o, window, history, motion, [2 * sigmoid(k[8]), 2 * sigmoid(k[10]), 2 * sigmoid(k[10])])
+    warped = warp(window, history, motion, sigmoid(k.sharpen - 1))
     # With detail at 1 the filter works on how the samples differ from the history, which then keeps its fine detail
     # through a change of lighting.
-    samples = window.samples
-    if o.detail:
-        detail = trust * sigmoid(k[7])
-        expected = {tap: history.sample(*window.in_history(tap, motion)) for tap in TAPS}
-        samples = {tap: [samples[tap][c] - detail * expected[tap][c] for c in RGB] for tap in TAPS}
-    along_x, along_y = exp2(clamp(k[0] + 1, -2, 2.5) * 0.5 + 0.5), exp2(clamp(k[1] + 1, -2, 2.5) * 0.5 + 0.5)
-    xx, yy, xy = along_x**2, along_y**2, 1.9 * squash(k[2]) * along_x * along_y
-    decay, falloff = sigmoid(k[4] + 3), exp2(minimum(k[6] + 1.5, 5))
-    prior = exp2(clamp(k[11] - 1, -6, 4))
-    restrain = sigmoid(k[9] - 2)
-    back = choose_motion(o, window, geometry)[3]
-    for n, pixel in enumerate(PIXELS):
-        old = olds[pixel]
-        if o.second:
-            other = history.sample(*(window.centre[a] + back[a] + (pixel[a] - 0.5) for a in (0, 1)))
-            share = sigmoid(k[24 + n] - 2) * squash(4 * apart(back, motion))
-            old = [mix(a, b, share) for a, b in zip(old, other, strict=True)]
+    detail = trust * sigmoid(k.detail)
+    expected = {tap: history.sample(*window.in_history(tap, motion)) for tap in TAPS}
+    samples = {tap: [window.samples[tap][c] - detail * expected[tap][c] for c in RGB] for tap in TAPS}
+    along_x, along_y = (exp2(0.5 * clamp(narrow, -3, 1.5) + 1) for narrow in (k.width, k.height))
+    xx, yy, xy = along_x**2, along_y**2, 1.9 * squash(k.slant) * along_x * along_y
+    decay, restrain, prior = sigmoid(k.decay + 3), sigmoid(k.restrain - 2), exp2(clamp(k.prior + 1, -6, 5))
+    contrast = luma(window.high) - luma(window.low) + 0.02
+    for pixel, (old, bilinear) in zip(PIXELS, warped, strict=True):
         weights = {}
         for i, j in TAPS:
             dx, dy = window.offsets[0][pixel[0]] + i, window.offsets[1][pixel[1]] + j
-            power = xx * dx**2 + yy * dy**2 + xy * dx * dy
-            if o.guided:
-                gap = (luma(window.samples[i, j]) - luma(old)) / (luma(window.high) - luma(window.low) + 1e-3)
-                power = power + trust * exp2(minimum(k[24], 3)) * minimum(gap**2, 2)
-            weights[i, j] = exp2(-power)
+            weights[i, j] = exp2(-(xx * dx**2 + yy * dy**2 + xy * dx * dy))
         scale = 1 / total(list(weights.values()))
-        fresh = [scale * total([weights[tap] * samples[tap][c] for tap in TAPS]) for c in RGB]
-        if o.detail:
-            fresh = [fresh[c] + detail * old[c] for c in RGB]
-        held = [mix(old[c], clamp(old[c], window.low[c], window.high[c]), restrain) if o.clamp else old[c] for c in RGB]
-        keep = trust * sigmoid(k[3] + 3 + k[16 + n] if o.pixel_keep else k[3] + 3)
+        fresh = [scale * total([weights[tap] * samples[tap][c] for tap in TAPS]) + detail * old[c] for c in RGB]
+        held = [mix(old[c], clamp(old[c], window.low[c], window.high[c]), restrain) for c in RGB]
+
         near, distance = window.nearest(pixel, window.samples)
-        gathered = MAX_WEIGHT * old[3] * keep * decay
-        added = exp2(minimum(k[5], 3) - falloff * distance)
-        alpha = added / (gathered + added + prior) if o.confidence else added / (added + 4 * prior)
+        gap = trust * abs(luma(near) - luma(old))
+        mismatch = 4 * gap / (gap + contrast)
+        keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch)
+        gathered = MAX_WEIGHT * bilinear[3] * keep * decay
+        added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3) - FALLOFF * distance)
+        alpha = added / (gathered + added + prior)
         blend = [mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB]
-        shown = blend
-        if o.residual:
-            shown = [blend[c] + 0.125 * k[20 + n] * (window.high[c] - window.low[c]) for c in RGB]
-        shown = [clamp(value, 0, 1) for value in shown]
-        stored = shown if o.residual == "history" else [clamp(value, 0, 1) for value in blend]
-        weight = minimum((gathered + added) / MAX_WEIGHT, 1)
-        px, py = 2 * x + pixel[0], 2 * y + pixel[1]
-        new_history.put(px, py, [quantise(value, 65535) for value in (*stored, weight)])
-        output.put(px, py, [*shown, 1])
+
+        # Near 1 a small overshoot would be a huge linear value: allow at most twice the brightest source.
+        peaks = [maximum(window.high[c], trust * bilinear[c]) for c in RGB]
+        result = [clamp(blend[c], 0, peaks[c] * (1.5 - 0.5 * peaks[c])) for c in RGB]
+        stored = [quantise(value, 65535) for value in (*result, minimum((gathered + added) / MAX_WEIGHT, 1))]
+        new_history.put(2 * x + pixel[0], 2 * y + pixel[1], stored)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from kernel import Buffer, Kernel, Output
-from stages import FEATURES, PIXELS, RGB, Frame, Options, input_stage, reconstruct
+from stages import FEATURES, PIXELS, RGB, Frame, input_stage, reconstruct
 from tracing import Value, maximum, select, total
 
 PADDING = 128  # output pixels; the trunk halves the token grid five times
@@ -51,23 +50,22 @@ def like(tensor: Tensor) -> Output:
     return Output((clips, height, width, channels))
 
 
-class Stages:
-    def __init__(self, options: Options) -> None:
-        self.input = Kernel(partial(input_stage, options), learning=(3, 4))
-        self.reconstruct = Kernel(partial(reconstruct, options), learning=(3, 5))
+INPUT_STAGE = Kernel(input_stage, learning=(3, 4))
+RECONSTRUCT = Kernel(reconstruct, learning=(2, 4))
 
-    def frame(self, network: Network, inputs: Inputs, memory: Memory) -> tuple[Tensor, Memory]:
-        """The output in working space, and the next memory."""
-        grid = token_grid(memory.history)
-        precision = torch.bfloat16 if memory.history.is_cuda else torch.float32
-        rows = Output((len(memory.history), *grid, 4 * FEATURES), precision)
-        features, guide = self.input(grid, [*inputs, *memory], [rows, like(memory.guide)])
-        history, state, output = self.reconstruct(
-            grid,
-            [*inputs, memory.history, guide, network(features)],
-            [like(memory.history), like(memory.state), like(memory.history)],
-        )
-        return output, Memory(history, state, guide)
+
+def upscale(network: Network, inputs: Inputs, memory: Memory) -> tuple[Tensor, Memory]:
+    """The output in working space, and the next memory. Only training on a GPU runs the network in bf16."""
+    grid = token_grid(memory.history)
+    precision = torch.bfloat16 if memory.history.is_cuda and torch.is_grad_enabled() else torch.float32
+    rows = Output((len(memory.history), *grid, 4 * FEATURES), precision)
+    features, guide = INPUT_STAGE(grid, [*inputs, *memory], [rows, like(memory.guide)])
+    history, state = RECONSTRUCT(
+        grid,
+        [inputs.constants, inputs.colour, memory.history, guide, network(features)],
+        [like(memory.history), like(memory.state)],
+    )
+    return history, Memory(history, state, guide)
 
 
 def displayed(frame: Frame, value: Value) -> Value:

@@ -1,0 +1,133 @@
+"""Scores model files on the validation scenes, which training never sees, and prints Markdown tables.
+
+Scores are PSNR in dB: of sRGB(x / (1 + x)) for HDR clips, of the values themselves for LDR ones.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+import model_file
+from clips import Batch, render_batch
+from learner import decibels, play
+from networks import UNet
+from scenes import VALIDATION, Clip, Renderer
+from upscaler import Inputs, Memory, Network, judge
+
+RATIOS = (1, 1.5, 2, 3)
+FRAMES, SETTLING = 32, 3  # the first frames have next to no history and are not scored
+LONG_RUN, PERIOD = 1000, 50
+
+
+def catmull_rom(outputs: int, samples: int, jitter: float) -> Tensor:
+    """[outputs, samples] weights along one axis, which take the jitter back out."""
+    at = (torch.arange(outputs) + 0.5) * samples / outputs - 0.5 + jitter
+    taps = at.floor().long()[:, None] + torch.arange(-1, 3)
+    d = (taps - at[:, None]).abs()
+    weights = torch.where(d < 1, (1.5 * d - 2.5) * d * d + 1, ((2.5 - 0.5 * d) * d - 4) * d + 2)
+    return torch.zeros(outputs, samples).scatter_add_(1, taps.clamp(0, samples - 1), weights)
+
+
+def bicubic(inputs: Inputs) -> Tensor:
+    """The baseline, in working space."""
+    pictures = []
+    for constants, colour in zip(inputs.constants.flatten(1).tolist(), inputs.colour, strict=True):
+        width, height, out_width, out_height = map(int, constants[:4])
+        samples = colour[:height, :width].float()
+        across = catmull_rom(out_width, width, constants[4]).to(samples.device)
+        down = catmull_rom(out_height, height, constants[5]).to(samples.device)
+        pictures.append(torch.einsum("yj,jic,xi->yxc", down, samples / (1 + constants[8] * samples), across))
+    return torch.stack(pictures).clamp(0, 1)
+
+
+def fresh_memory(batch: Batch) -> Memory:
+    _, clips, height, width, _ = batch.reference.shape
+    return Memory.empty(clips, (width, height), batch.reference.device)
+
+
+def scores(network: Network, batch: Batch, memory: Memory) -> tuple[Tensor, Memory]:
+    """[frames, clips, 2]: the PSNR of each frame, and that of its change from the one before."""
+    means = []
+    for _, latest, _, frame_means in play(network, batch, memory, torch.zeros_like(memory.history)):
+        means.append(frame_means[:, 0::2])
+        memory = latest
+    return decibels(torch.stack(means)), memory
+
+
+def baseline(batch: Batch) -> Tensor:
+    """[clips]. Bicubic has no memory, so every fourth frame will do."""
+    none = fresh_memory(batch).history
+    frames = range(SETTLING, len(batch.reference), 4)
+    means = [judge(batch.inputs(t), bicubic(batch.inputs(t)), batch.reference[t], none)[1][:, 0] for t in frames]
+    return decibels(torch.stack(means)).mean(0)
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def print_head(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def by_ratio(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
+    hdr = torch.tensor([clip.hdr for clip in VALIDATION], device=renderer.device)
+    each_scene = {}
+    print_head("Ratio", "Clips", "Bicubic", *(f"{name} {score}" for name in networks for score in ("psnr", "tpsnr")))
+    for ratio in RATIOS:
+        batch = render_batch(renderer, [replace(clip, ratio=ratio) for clip in VALIDATION], 0, FRAMES, size)
+        plain = baseline(batch)
+        found = {name: scores(net, batch, fresh_memory(batch))[0][SETTLING:].mean(0) for name, net in networks.items()}
+        for label, chosen in (("HDR", hdr), ("LDR", ~hdr), ("all", hdr | ~hdr)):
+            cells = [value for result in found.values() for value in result[chosen].mean(0).tolist()]
+            print_row(ratio, label, plain[chosen].mean().item(), *cells)
+        if ratio == 2:
+            each_scene = {"Bicubic": plain} | {name: result[:, 0] for name, result in found.items()}
+    print_head("Scene, at 2x", *(str(clip.seed) for clip in VALIDATION))
+    for name, result in each_scene.items():
+        print_row(name, *result.tolist())
+
+
+def long_run(networks: Mapping[str, Network], renderer: Renderer, clips: list[Clip], size: tuple[int, int]) -> dict[str, Tensor]:
+    """[periods, clips]: the mean PSNR of each period, since single frames vary with the jitter."""
+    memories: dict[str, Memory] = {}
+    periods: dict[str, list[Tensor]] = {name: [] for name in networks}
+    for first in range(0, LONG_RUN, PERIOD):
+        batch = render_batch(renderer, clips, first, PERIOD, size)
+        for name, network in networks.items():
+            result, memories[name] = scores(network, batch, memories.get(name) or fresh_memory(batch))
+            periods[name].append(result[..., 0].mean(0))
+    return {name: torch.stack(results) for name, results in periods.items()}
+
+
+def stability(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
+    kinds = {"still": [replace(c, still=True) for c in VALIDATION[::3]], "loop": [replace(c, loop=PERIOD) for c in VALIDATION[::3]]}
+    print_head("Model", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst scene's change")
+    for name, periods in long_run(networks, renderer, [c for clips in kinds.values() for c in clips], size).items():
+        for kind, (_, early, *_, late) in zip(kinds, periods.chunk(len(kinds), 1), strict=True):
+            print_row(name, kind, early.mean().item(), late.mean().item(), (late - early).min().item())
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", type=Path, nargs="+", help=".d4rm files")
+    parser.add_argument("--size", type=int, default=384, help="side of the output, a multiple of 96 (default: 384)")
+    arguments = parser.parse_args()
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    networks = {path.stem.upper(): model_file.load(path, UNet()).to(device) for path in arguments.models}
+    renderer = Renderer(device)
+    by_ratio(networks, renderer, (arguments.size, arguments.size))
+    stability(networks, renderer, (arguments.size * 2 // 3, arguments.size * 2 // 3))
+
+
+if __name__ == "__main__":
+    main()

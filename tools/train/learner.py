@@ -1,0 +1,102 @@
+"""One network being trained: its step, captured as a CUDA graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+
+from clips import Batch
+from optimiser import Optimiser
+from upscaler import Memory, Network, judge, upscale
+
+# Below this mean squared error (35 dB) a picture counts for less, or clean clips would take all of the gradient.
+ERROR_FLOOR = 3e-4
+FLICKER_WEIGHT = 0.25
+ABSOLUTE_WEIGHT = 3.0  # faint, wide errors such as trails hardly show in squares
+
+
+def objective(means: Tensor) -> Tensor:
+    """From [..., 4] means of `judge`."""
+    squared, absolute = (means[..., 0::2] + ERROR_FLOOR).log(), ABSOLUTE_WEIGHT * means[..., 1::2]
+    both = (squared + absolute).reshape(-1, 2).mean(0)
+    return both[0] + FLICKER_WEIGHT * both[1]
+
+
+def decibels(squared: Tensor) -> Tensor:
+    return -10 * (squared + 1e-10).log10()
+
+
+def play(network: Network, batch: Batch, memory: Memory, error: Tensor) -> Iterator[tuple[Tensor, Memory, Tensor, Tensor]]:
+    """For each frame: the output, the memory, the error image and its means."""
+    for frame, reference in enumerate(batch.reference):
+        output, memory = upscale(network, batch.inputs(frame), memory)
+        error, means = judge(batch.inputs(frame), output, reference, error)
+        yield output, memory, error, means
+
+
+class Learner:
+    def __init__(self, network: nn.Module, batch: Batch, groups: int, rate: float) -> None:
+        device = batch.colour.device
+        self.network, self.batch = network.to(device), batch
+        self.peak_rate = rate
+        self.optimiser = Optimiser(self.network)
+        _, clips, height, width, _ = batch.reference.shape
+        empty = Memory.empty(clips, (width, height), device)
+        self.carried = [*empty, torch.zeros_like(empty.history)]  # the memory and the error image
+        self.waiting = [[tensor.clone() for tensor in self.carried] for _ in range(groups)]
+        self.psnr = torch.zeros((), device=device)
+        self.stream = torch.cuda.Stream() if device.type == "cuda" else None  # type: ignore[no-untyped-call]
+        self.run: Callable[[], None] = self._step
+
+    def _step(self) -> None:
+        master = self.optimiser.weights
+        weights = master.to(torch.bfloat16 if master.is_cuda else master.dtype, copy=True).requires_grad_()
+        # Each tensor gets its own storage: cuDNN and cuBLAS want an alignment that views of a flat one lack.
+        tensors = {name: view.clone() for name, view in self.optimiser.split(weights).items()}
+        network = partial(functional_call, self.network, tensors)
+        frames = list(play(network, self.batch, Memory(*self.carried[:3]), self.carried[3]))
+        means = torch.stack([frame[3] for frame in frames])
+        self.optimiser.step(torch.autograd.grad(objective(means), weights)[0])
+        with torch.no_grad():
+            for kept, new in zip(self.carried, (*frames[-1][1], frames[-1][2]), strict=True):
+                kept.copy_(new.nan_to_num(0))
+            self.psnr.lerp_(decibels(means[..., 0]).mean(), 0.01)
+
+    def _own_stream(self) -> AbstractContextManager[object]:
+        if self.stream is None:
+            return nullcontext()
+        self.stream.wait_stream(torch.cuda.current_stream())
+        return torch.cuda.stream(self.stream)
+
+    def prepare(self) -> None:
+        """Compiles the kernels and captures the step, leaving the weights and the optimiser as they are."""
+        if self.stream is None:
+            return
+        saved = {name: tensor.clone() for name, tensor in self.optimiser.state_dict().items()}
+        with self._own_stream():
+            self._step()
+        self.join()
+        self.optimiser.load_state_dict(saved)
+        graph = torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, stream=self.stream):
+            self._step()
+        self.run = graph.replay
+
+    def step(self, group: int, share: float) -> None:
+        """Starts a step on this learner's stream, so that several learners overlap. Call `join` before the next fill."""
+        with self._own_stream():
+            self.optimiser.rate.fill_(share * self.peak_rate)
+            for kept, waiting in zip(self.carried, self.waiting[group], strict=True):
+                kept.copy_(waiting)
+            self.run()
+            for kept, waiting in zip(self.carried, self.waiting[group], strict=True):
+                waiting.copy_(kept)
+
+    def join(self) -> None:
+        if self.stream is not None:
+            torch.cuda.current_stream().wait_stream(self.stream)
