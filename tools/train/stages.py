@@ -285,6 +285,9 @@ def reconstruct(
     xx, yy, xy = along_x**2, along_y**2, 1.9 * squash(k.slant) * along_x * along_y
     decay, restrain, prior = sigmoid(k.decay + 3), sigmoid(k.restrain - 2), exp2(clamp(k.prior + 1, -6, 5))
     contrast = luma(window.high) - luma(window.low) + 0.02
+    # Near 1 a small overshoot would be a huge linear value: allow at most twice the brightest source.
+    peaks = [maximum(window.high[c], trust * maximum(*(w.bilinear[c] for w in warped))) for c in RGB]
+    limit = [peak * (1.5 - 0.5 * peak) for peak in peaks]
     for pixel, (old, bilinear) in zip(PIXELS, warped, strict=True):
         weights = {}
         for i, j in TAPS:
@@ -303,8 +306,6 @@ def reconstruct(
         alpha = added / (gathered + added + prior)
         blend = [mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB]
 
-        # Near 1 a small overshoot would be a huge linear value: allow at most twice the brightest source.
-        peaks = [maximum(window.high[c], trust * bilinear[c]) for c in RGB]
-        result = [clamp(blend[c], 0, peaks[c] * (1.5 - 0.5 * peaks[c])) for c in RGB]
+        result = [clamp(blend[c], 0, limit[c]) for c in RGB]
         stored = [quantise(value, 65535) for value in (*result, minimum((gathered + added) / MAX_WEIGHT, 1))]
         new_history.put(2 * x + pixel[0], 2 * y + pixel[1], stored)
