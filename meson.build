@@ -37,8 +37,11 @@ subdir('shaders')
 subdir('engine')
 subdir('ngx_shim')
 subdir('tools/cli')
+if not is_windows
+  subdir('proxy')
+endif
 
-alias_target('dist-files', ngx_library, d4r_cli)
+alias_target('dist-files', ngx_library, d4r_cli, is_windows ? [] : layer_library)
 
 if get_option('tests')
   subdir('tests')

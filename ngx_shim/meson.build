@@ -7,6 +7,7 @@ ngx_core = static_library(
   'calls.cpp',
   'capabilities.cpp',
   'failure.cpp',
+  'layer_proof.cpp',
   'log.cpp',
   'parameter_store.cpp',
   'plan.cpp',

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ngx_shim/failure.hpp"
+#include "ngx_shim/layer_proof.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -54,10 +55,10 @@ Choice<Preset> choose_preset(const CreateRequest& request) {
     return {Preset::e, "the default"};
 }
 
-Choice<Backend> choose_backend(const CreateRequest& request, Backend best) {
+Choice<Backend> choose_backend(const CreateRequest& request, uint32_t features, Backend best) {
     if (request.backend == Backend::automatic) {
-        return {best, request.device_features != 0 ? "the fastest that the enabled device features allow"
-                                                   : "no device feature is known to be enabled"};
+        return {best, features != 0 ? "the fastest that the enabled device features allow"
+                                    : "no device feature is known to be enabled"};
     }
     if (request.backend > best) {
         throw Failure(Result::unsupported_parameter,
@@ -91,8 +92,10 @@ std::string flag_names(uint32_t flags) {
 }  // namespace
 
 Plan make_plan(const CreateRequest& request, const engine::BorrowedDevice& device) {
-    const engine::EnabledFeatures enabled = enabled_features(request.device_features);
-    const Choice<Backend> backend = choose_backend(request, from_engine(engine::best_backend(device, enabled)));
+    const uint32_t features = request.device_features | proven_features(device);
+    const engine::EnabledFeatures enabled = enabled_features(features);
+    const Choice<Backend> backend =
+        choose_backend(request, features, from_engine(engine::best_backend(device, enabled)));
     const Choice<Preset> preset = choose_preset(request);
     const auto has = [&](uint32_t flag) { return (request.flags & flag) != 0; };
     return {

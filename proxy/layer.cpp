@@ -1,0 +1,247 @@
+// The Vulkan layer: its contract with the loader, and the few commands that it intercepts. None is called per frame.
+#include <vulkan/vk_layer.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <new>
+#include <string_view>
+#include <vector>
+
+#include "proxy/features.hpp"
+#include "proxy/nvx.hpp"
+#include "proxy/proof.hpp"
+
+namespace d4r::proxy {
+namespace {
+
+struct Instance {
+    VkInstance handle = VK_NULL_HANDLE;
+    uint32_t api_version = VK_API_VERSION_1_0;
+    bool sees_nvx = false;
+    PFN_vkGetInstanceProcAddr next = nullptr;
+    // Fetched at creation: later, the loader's end of the chain may hand out our own functions.
+    PFN_vkDestroyInstance destroy = nullptr;
+    PFN_vkEnumerateDeviceExtensionProperties enumerate_extensions = nullptr;
+    PFN_vkGetPhysicalDeviceProperties get_properties = nullptr;
+    PFN_vkGetPhysicalDeviceFeatures2 get_features = nullptr;
+};
+
+struct Device {
+    PFN_vkGetDeviceProcAddr next = nullptr;
+    PFN_vkDestroyDevice destroy = nullptr;
+    PFN_vkGetDescriptorSetLayoutSupport get_layout_support = nullptr;
+    uint32_t features = 0;
+    std::vector<VkExtensionProperties> stood_in;
+};
+
+/// By the loader's dispatch table, which an instance shares with its physical devices.
+template <typename State>
+class Registry {
+public:
+    /// Never destroyed: a game's threads may still call Vulkan while it exits.
+    static Registry& get() {
+        static auto* const registry = new Registry;
+        return *registry;
+    }
+
+    void add(const void* handle, State state) {
+        const std::scoped_lock lock(mutex_);
+        states_.insert_or_assign(key(handle), std::move(state));
+    }
+
+    /// Vulkan forbids destroying an object while it is in use, so the reference stays valid.
+    [[nodiscard]] const State& at(const void* handle) {
+        const std::scoped_lock lock(mutex_);
+        return states_.at(key(handle));
+    }
+
+    [[nodiscard]] State take(const void* handle) {
+        const std::scoped_lock lock(mutex_);
+        return std::move(states_.extract(key(handle)).mapped());
+    }
+
+private:
+    static const void* key(const void* handle) { return *static_cast<const void* const*>(handle); }
+
+    std::mutex mutex_;
+    std::map<const void*, State> states_;
+};
+
+/// The loader's list of the layers below, which each layer is meant to advance.
+template <typename Info>
+Info* find_link(const void* chain, VkStructureType type) {
+    for (const auto* link = find_structure(chain, type); link; link = find_structure(link->pNext, type)) {
+        const auto* info = reinterpret_cast<const Info*>(link);
+        if (info->function == VK_LAYER_LINK_INFO) return const_cast<Info*>(info);
+    }
+    return nullptr;
+}
+
+VkLayerDeviceCreateInfo* find_device_link(const VkDeviceCreateInfo& info) {
+    return find_link<VkLayerDeviceCreateInfo>(info.pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+}
+
+#define D4R_LOAD(next, handle, name) reinterpret_cast<PFN_##name>(next(handle, #name))
+
+VkResult describe_gpu(const Instance& instance, VkPhysicalDevice handle, Gpu& gpu) {
+    VkPhysicalDeviceProperties properties{};
+    instance.get_properties(handle, &properties);
+    gpu = {handle, std::min(instance.api_version, properties.apiVersion), {}, instance.get_features};
+    uint32_t count = 0;
+    VkResult result = instance.enumerate_extensions(handle, nullptr, &count, nullptr);
+    if (result != VK_SUCCESS) return result;
+    gpu.extensions.resize(count);
+    result = instance.enumerate_extensions(handle, nullptr, &count, gpu.extensions.data());
+    gpu.extensions.resize(count);
+    return std::min(result, VK_SUCCESS);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
+                                               VkInstance* handle) {
+    auto* link = find_link<VkLayerInstanceCreateInfo>(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    if (!link) return VK_ERROR_INITIALIZATION_FAILED;
+    const PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+    const VkResult result = D4R_LOAD(next, VK_NULL_HANDLE, vkCreateInstance)(info, allocator, handle);
+    if (result != VK_SUCCESS) return result;
+
+    const VkApplicationInfo* application = info->pApplicationInfo;
+    const Instance instance{
+        .handle = *handle,
+        .api_version = application ? application->apiVersion : VK_API_VERSION_1_0,
+        .sees_nvx = nvx::may_be_shown_to(application),
+        .next = next,
+        .destroy = D4R_LOAD(next, *handle, vkDestroyInstance),
+        .enumerate_extensions = D4R_LOAD(next, *handle, vkEnumerateDeviceExtensionProperties),
+        .get_properties = D4R_LOAD(next, *handle, vkGetPhysicalDeviceProperties),
+        .get_features = D4R_LOAD(next, *handle, vkGetPhysicalDeviceFeatures2),
+    };
+    try {
+        Registry<Instance>::get().add(*handle, instance);
+    } catch (const std::bad_alloc&) {
+        instance.destroy(*handle, allocator);
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    return VK_SUCCESS;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator) {
+    if (handle) Registry<Instance>::get().take(handle).destroy(handle, allocator);
+}
+
+// The loader and winevulkan check a device's extensions against this list before we see the request.
+VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char* layer, uint32_t* count,
+                                                    VkExtensionProperties* list) try {
+    const Instance& instance = Registry<Instance>::get().at(handle);
+    if (!instance.sees_nvx || (layer && *layer)) return instance.enumerate_extensions(handle, layer, count, list);
+    Gpu gpu;
+    if (const VkResult result = describe_gpu(instance, handle, gpu); result != VK_SUCCESS) return result;
+    for (const VkExtensionProperties& extension : nvx::missing_from(gpu)) gpu.extensions.push_back(extension);
+    const auto total = static_cast<uint32_t>(gpu.extensions.size());
+    *count = list ? std::min(*count, total) : total;
+    if (list) std::copy_n(gpu.extensions.begin(), *count, list);
+    return *count < total ? VK_INCOMPLETE : VK_SUCCESS;
+} catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
+                                             const VkAllocationCallbacks* allocator, VkDevice* handle) try {
+    const Instance& instance = Registry<Instance>::get().at(physical);
+    const VkLayerDeviceCreateInfo* link = find_device_link(*info);
+    if (!link) return VK_ERROR_INITIALIZATION_FAILED;
+    const VkLayerDeviceLink below = *link->u.pLayerInfo;
+    const auto create = D4R_LOAD(below.pfnNextGetInstanceProcAddr, instance.handle, vkCreateDevice);
+    Gpu gpu;
+    if (const VkResult result = describe_gpu(instance, physical, gpu); result != VK_SUCCESS) return result;
+
+    Device device{.next = below.pfnNextGetDeviceProcAddr};
+    const auto attempt = [&, loader_device = *handle](bool enlarge) {
+        DeviceRequest request(*info);
+        device.stood_in = nvx::missing_from(gpu);
+        std::erase_if(device.stood_in, [&](const auto& one) { return !request.has_extension(one.extensionName); });
+        for (const VkExtensionProperties& extension : device.stood_in)
+            request.remove_extension(extension.extensionName);
+        if (enlarge) enable_features(request, gpu);
+        device.features = enabled_features(request, gpu);
+        // The layers below consume the link, and the loader passes its own data down in the handle.
+        find_device_link(request.info())->u.pLayerInfo = below.pNext;
+        *handle = loader_device;
+        return create(physical, &request.info(), allocator, handle);
+    };
+    VkResult result = attempt(true);
+    if (result != VK_SUCCESS) result = attempt(false);
+    if (result != VK_SUCCESS) return result;
+
+    const auto destroy = D4R_LOAD(device.next, *handle, vkDestroyDevice);
+    device.destroy = destroy;
+    device.get_layout_support = D4R_LOAD(device.next, *handle, vkGetDescriptorSetLayoutSupport);
+    try {
+        Registry<Device>::get().add(*handle, std::move(device));
+    } catch (const std::bad_alloc&) {
+        destroy(*handle, allocator);
+        throw;
+    }
+    return VK_SUCCESS;
+} catch (const std::bad_alloc&) {
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
+    if (handle) Registry<Device>::get().take(handle).destroy(handle, allocator);
+}
+
+VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescriptorSetLayoutCreateInfo* layout,
+                                              VkDescriptorSetLayoutSupport* support) {
+    const Device& device = Registry<Device>::get().at(handle);
+    device.get_layout_support(handle, layout, support);
+    auto* answer = static_cast<VkDescriptorSetVariableDescriptorCountLayoutSupport*>(support->pNext);
+    if (is_question(*layout) && answer &&
+        answer->sType == VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT) {
+        answer->maxVariableDescriptorCount = answer_mark | device.features;
+    }
+}
+
+#undef D4R_LOAD
+
+PFN_vkVoidFunction untyped(auto* function) {
+    return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, const char* name) {
+    const std::string_view command = name;
+    if (command == "vkGetDeviceProcAddr") return untyped(get_device_function);
+    if (command == "vkDestroyDevice") return untyped(destroy_device);
+    const Device& device = Registry<Device>::get().at(handle);
+    if (command == "vkGetDescriptorSetLayoutSupport" && device.get_layout_support) return untyped(get_layout_support);
+    for (const VkExtensionProperties& extension : device.stood_in) {
+        if (const PFN_vkVoidFunction inert = nvx::stand_in(extension.extensionName, command)) return inert;
+    }
+    return device.next(handle, name);
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle, const char* name) {
+    const std::string_view command = name;
+    if (command == "vkGetInstanceProcAddr") return untyped(get_instance_function);
+    if (command == "vkGetDeviceProcAddr") return untyped(get_device_function);
+    if (command == "vkCreateInstance") return untyped(create_instance);
+    if (command == "vkDestroyInstance") return untyped(destroy_instance);
+    if (command == "vkEnumerateDeviceExtensionProperties") return untyped(enumerate_extensions);
+    if (command == "vkCreateDevice") return untyped(create_device);
+    return handle ? Registry<Instance>::get().at(handle).next(handle, name) : nullptr;
+}
+
+}  // namespace
+}  // namespace d4r::proxy
+
+extern "C" __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* pVersionStruct) {
+    constexpr uint32_t interface_version = 2;
+    if (pVersionStruct->loaderLayerInterfaceVersion < interface_version) return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = interface_version;
+    pVersionStruct->pfnGetInstanceProcAddr = d4r::proxy::get_instance_function;
+    pVersionStruct->pfnGetDeviceProcAddr = d4r::proxy::get_device_function;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = nullptr;
+    return VK_SUCCESS;
+}
