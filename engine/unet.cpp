@@ -12,6 +12,7 @@ struct DispatchConstants {
     VkExtent2D size;
     uint32_t first_weights;
     uint32_t second_weights;
+    uint32_t zero = 0;
 };
 
 /// There is a set for every run of one or two layers, whether or not the table has it.
@@ -90,7 +91,7 @@ void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel) 
     const auto& offsets = unet_->weight_offsets_[tiling.paired];
     commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
     commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()]});
-    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width), vk::divide_up(size.height, tiling.height),
+    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width), vk::divide_up(size.height, tiling.height * tiling.run),
                       tiling.slices);
 }
 

@@ -18,7 +18,7 @@ class Unet {
 public:
     /// Appends the trunk's weights to `weights`, which the caller uploads.
     Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
-        : Unet(context, model, target, weights, unet_table(target)) {}
+        : Unet(context, model, target, weights, unet_table(target, gpu_family(context.properties().core))) {}
     Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
          std::span<const Tiling> table);
     Unet(const Unet&) = delete;

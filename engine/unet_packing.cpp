@@ -1,8 +1,7 @@
 #include "engine/unet_packing.hpp"
 
+#include "engine/halves.hpp"
 #include "engine/vk/context.hpp"
-
-#include <bit>
 
 namespace d4r::engine {
 namespace {
@@ -11,20 +10,6 @@ constexpr uint32_t group = 8;
 constexpr size_t uvec4_words = 4;
 /// A cache line, so that no matrix straddles one more than it must.
 constexpr size_t layer_alignment_words = 32;
-
-uint32_t pair(uint16_t low, uint16_t high) {
-    return low | uint32_t{high} << 16;
-}
-
-/// Exact for every finite half. Subnormals are scaled as integers: a game may have set the CPU to flush them.
-uint32_t widen(uint16_t half) {
-    const uint32_t magnitude = half & 0x7FFFU;
-    const uint32_t sign = (half & 0x8000U) << 16;
-    if (magnitude < 0x400) {
-        return sign | std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
-    }
-    return sign | ((magnitude << 13) + ((127 - 15) << 23));
-}
 
 /// Appends value(0) to value(count - 1), which are halves, in the backend's precision.
 template <typename Value>

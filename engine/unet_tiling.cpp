@@ -1,5 +1,7 @@
 #include "engine/unet_tiling.hpp"
 
+#include "engine/vk/context.hpp"
+
 #include <algorithm>
 
 namespace d4r::engine {
@@ -16,7 +18,7 @@ constexpr uint32_t max_rows = 8;
 constexpr uint32_t max_words = 32;
 constexpr uint32_t max_columns = 8;
 constexpr uint32_t max_prefetched = 48;
-constexpr uint32_t max_staging_rounds = 40;
+constexpr uint32_t max_loaded = 40;
 
 struct Product {
     uint32_t taps = 1;
@@ -111,6 +113,13 @@ uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
     return std::max({source, first_result, second_result}) * group_bytes;
 }
 
+uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape) {
+    constexpr uint32_t quad_loads = 4 + 9;
+    const uint32_t items = source_tokens(tiling) * tiling.chunk / group;
+    const uint32_t threads = tiling.teams * shape.lanes;
+    return unet_layers[tiling.layer].role == UnetRole::up ? quad_loads * vk::divide_up(items / 4, threads) : vk::divide_up(items, threads);
+}
+
 bool fits(const Tiling& tiling, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[tiling.layer];
     const uint32_t threads = tiling.teams * shape.lanes;
@@ -121,7 +130,7 @@ bool fits(const Tiling& tiling, const TeamShape& shape) {
            divides(tiling.chunk, layer.shape.inputs) && divides(group, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
            !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
-           source_tokens(tiling) * tiling.chunk / group <= max_staging_rounds * threads &&
+           thread_loads(tiling, shape) <= max_loaded &&
            staged_groups(tiling, shape) <= 16 * threads &&
            product_fits(first_product(tiling), tiling, shape) &&
            (!tiling.second || product_fits(second_product(tiling), tiling, shape));
@@ -147,6 +156,7 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
     }
     constants.push_back(tiling.paired);
     constants.push_back(tiling.staged ? source_tokens(tiling) * token_pitch(tiling.chunk) : 0);
+    constants.insert(constants.end(), {tiling.run, tiling.load_ahead, tiling.rolled});
     return constants;
 }
 

@@ -29,6 +29,9 @@ struct Tiling {
     std::optional<Split> second;  ///< fuses the next layer
     bool paired = false;
     bool staged = false;
+    uint32_t run = 1;  ///< tiles of a workgroup, one below the other
+    bool load_ahead = false;
+    bool rolled = false;
 
     [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
     auto operator<=>(const Tiling&) const = default;
@@ -46,13 +49,20 @@ struct TeamShape {
 
 [[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
 
+/// Groups that a thread holds while it stages a chunk.
+[[nodiscard]] uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape);
+
 /// Whether the work divides evenly, and stays within the shaders' arrays and 32 KiB of shared memory.
 [[nodiscard]] bool fits(const Tiling& tiling, const TeamShape& shape);
 
 /// The specialisation constants of shaders/unet/dispatch.glsl.
 [[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
 
+enum class GpuFamily : uint8_t { general, nvidia, software };
+
+[[nodiscard]] GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties);
+
 /// The tuned dispatches, in running order.
-[[nodiscard]] std::span<const Tiling> unet_table(const Target& target);
+[[nodiscard]] std::span<const Tiling> unet_table(const Target& target, GpuFamily family);
 
 }  // namespace d4r::engine

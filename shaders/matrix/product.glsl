@@ -11,6 +11,11 @@
 
 const uint TEAMS = THREADS / LANES;
 
+// Work that the whole workgroup shares is done in rounds of one item for each thread.
+uint rounds(uint items) { return (items + THREADS - 1) / THREADS; }
+uint nth_item(uint round) { return round * THREADS + gl_LocalInvocationIndex; }
+bool has_item(uint round, uint items) { return (round + 1) * THREADS <= items || nth_item(round) < items; }
+
 // How the teams share a product. Those left over after tokens and outputs share the inputs.
 struct Split {
     uint token_teams;
@@ -26,12 +31,11 @@ struct Product {
     uint chunk;          // input channels that are in the tile at a time
     uint layer_outputs;
     uint outputs;        // made by this workgroup
-    bool relu;
     uint width;          // of the result, in tokens
     uint height;
-    uint source;         // bases in the tile; the result may overlap the source
-    uint result;
+    uint source;         // its base in the tile. The result goes to the start, and may overlap it
     Split split;
+    bool weights_may_be_staged;
     uint weights;        // as pack_layer() returned it
     uint first_output;
 };
@@ -64,7 +68,7 @@ void finish_product(Product p) {
     barrier();
     [[unroll]] for (uint turn = 0; turn < turns; ++turn) {
         if (turn == own_turn) {
-            store_sums(p, turn > 0, p.relu && turn == turns - 1);
+            store_sums(p, turn > 0, turn == turns - 1);
         }
         barrier();
     }

@@ -79,13 +79,14 @@ void accumulate_step(Product p, TeamPlace place, uint step, uint slot) {
 void accumulate_chunk(Product p, uint chunk) {
     const TeamPlace place = place_team(p, team_index());
     const uint all_steps = p.inputs / p.chunk * team_steps(p);
-    [[dont_unroll]] for (uint done = 0; done < team_steps(p); done += p.split.prefetch) {
+    [[dont_unroll]] for (uint round = 0; round < rolled_count(team_steps(p) / p.split.prefetch); ++round) {
+        const uint done = round * p.split.prefetch;
         [[unroll]] for (uint slot = 0; slot < p.split.prefetch; ++slot) {
             accumulate_step(p, place, place.input_block * team_steps(p) + done + slot, slot);
             // The last round loads again what it has: a branch here would make the loads wait for each other.
             if (all_steps > p.split.prefetch) {
-                const uint round = min(chunk * team_steps(p) + done + p.split.prefetch, all_steps - p.split.prefetch);
-                prefetch_step(p, place, round + slot, slot);
+                const uint next = min(chunk * team_steps(p) + done + p.split.prefetch, all_steps - p.split.prefetch);
+                prefetch_step(p, place, next + slot, slot);
             }
         }
     }
@@ -94,7 +95,7 @@ void accumulate_chunk(Product p, uint chunk) {
 void store_sums(Product p, bool add_stored, bool relu) {
     const TeamPlace place = place_team(p, team_index());
     const uint pitch = token_pitch(p.outputs);
-    const uint first = p.result + place.token * team_rows(p) * MATRIX_SIZE * pitch +
+    const uint first = place.token * team_rows(p) * MATRIX_SIZE * pitch +
                        place.output_block * team_columns(p) * MATRIX_GROUPS;
     [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
         [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {

@@ -1,11 +1,6 @@
 // The product on plain FMAs. A lane keeps the sums of a column of tokens; a step is one group at one column of taps.
 // Weights: rows of all outputs, the bias first, then [step][input % 8][dy].
 
-#ifndef PAIRED
-#define PAIRED false
-#define STAGED_WEIGHTS 0
-#endif
-
 #ifdef BACKEND_FP32
 #define Word float
 const uint GROUP_WORDS = 8;
@@ -77,23 +72,28 @@ void begin_product(Product p) {
     }
 }
 
-bool staged(Product p) { return STAGED_WEIGHTS != 0 && p.source == 0 && p.taps == 3; }
+bool staged(Product p) { return STAGED_WEIGHTS != 0 && p.weights_may_be_staged; }
 
-void stage_weights(Product p, uint chunk) {
+uint staged_vectors(Product p) {
+    return staged(p) ? chunk_steps(p) * GROUP_TERMS * p.taps * weight_vectors(p.outputs / GROUP) : 0;
+}
+
+uvec4 loaded_weights[16];
+
+void load_weights(Product p, uint chunk) {
     const uint layer_row = weight_vectors(p.layer_outputs / GROUP);
     const uint row = weight_vectors(p.outputs / GROUP);
-    const uint rows = chunk_steps(p) * GROUP_TERMS * p.taps;
-    const uint first = p.weights + (1 + chunk * rows) * layer_row + weight_vectors(p.first_output / GROUP);
-    const uint rounds = (rows * row + THREADS - 1) / THREADS;
-    uvec4 loaded[16];
-    [[unroll]] for (uint i = 0; i < rounds; ++i) {
-        const uint item = min(i * THREADS + gl_LocalInvocationIndex, rows * row - 1);
-        loaded[i] = weights[first + item / row * layer_row + item % row];
+    const uint first = p.weights + (1 + chunk * (staged_vectors(p) / row)) * layer_row + weight_vectors(p.first_output / GROUP);
+    [[unroll]] for (uint i = 0; i < rounds(staged_vectors(p)); ++i) {
+        const uint item = has_item(i, staged_vectors(p)) ? nth_item(i) : 0;
+        loaded_weights[i] = weights[first + item / row * layer_row + item % row];
     }
-    [[unroll]] for (uint i = 0; i < rounds; ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
-        if (item < rows * row) {
-            tile[STAGED_WEIGHTS + item] = loaded[i];
+}
+
+void stage_weights(Product p) {
+    [[unroll]] for (uint i = 0; i < rounds(staged_vectors(p)); ++i) {
+        if (has_item(i, staged_vectors(p))) {
+            tile[STAGED_WEIGHTS + nth_item(i)] = loaded_weights[i];
         }
     }
 }
@@ -111,7 +111,7 @@ void accumulate_chunk(Product p, uint chunk) {
                               weight_vectors(p.first_output / GROUP));
     const uint team_steps = chunk_steps(p) / input_teams(p);
 
-    [[dont_unroll]] for (uint done = 0; done < team_steps; ++done) {
+    [[dont_unroll]] for (uint done = 0; done < rolled_count(team_steps); ++done) {
         const uint step = place.input_block * team_steps + done;
         uvec4 column[MAX_ROWS + 2];
         [[unroll]] for (uint y = 0; y < lane_rows(p) + p.taps - 1; ++y) {
@@ -140,7 +140,7 @@ void store_sums(Product p, bool add_stored, bool relu) {
     const TeamPlace place = place_team(p, team_index());
     const uint pitch = token_pitch(p.outputs);
     const uvec2 token = first_token(p, place);
-    const uint first = p.result + (token.y * row_tokens(p) + token.x) * pitch + first_group(p, place);
+    const uint first = (token.y * row_tokens(p) + token.x) * pitch + first_group(p, place);
     [[unroll]] for (uint row = 0; row < lane_rows(p); ++row) {
         [[unroll]] for (uint group = 0; group < lane_groups(p); ++group) {
             const uint at = first + row * row_tokens(p) * pitch + group;

@@ -7,76 +7,91 @@
 layout(binding = 2) restrict readonly buffer Skip { uvec4 skip[]; };
 layout(binding = 4) restrict writeonly buffer Result { uvec4 result[]; };
 
-Pair quarter_towards(Pair near, Pair far) { return fma(far, Pair(0.25), near * Pair(0.75)); }
+// An item is one group of the 2x2 tokens above one token of the source. It loads those four of the skip, then the
+// source token's 3x3 neighbourhood. Items outside the level repeat those at its edge.
+const uint QUAD_ITEMS = WIDTH * HEIGHT / 4 * CHUNK_GROUPS;
+const uint QUAD_LOADS = 4 + 9;
 
-// A lane makes one group of the 2x2 tokens above one token of the source, from that token's 3x3 neighbourhood.
-// Tokens outside the level repeat those at its edge.
-void stage_upsampled(uint first_group) {
-    const uint groups = CHUNK / GROUP;
-    const uint items = WIDTH * HEIGHT / 4 * groups;
+uvec2 item_quad(uint item) { return uvec2(item / CHUNK_GROUPS % (WIDTH / 2), item / CHUNK_GROUPS / (WIDTH / 2)); }
+
+void load_quads(uvec2 origin, uint chunk) {
     const uvec2 source_size = dispatch.size / 2;
-    [[unroll]] for (uint i = 0; i < rounds(items); ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
-        if ((i + 1) * THREADS > items && item >= items) {
+    [[unroll]] for (uint i = 0; i < rounds(QUAD_ITEMS); ++i) {
+        if (!has_item(i, QUAD_ITEMS)) {
             continue;
         }
-        const uint group = first_group + item % groups;
-        const uvec2 quad = uvec2(item / groups % (WIDTH / 2), item / groups / (WIDTH / 2));
-        const uvec2 centre = min(tile_origin() / 2 + quad, source_size - 1);
+        const uint group = chunk * CHUNK_GROUPS + nth_item(i) % CHUNK_GROUPS;
+        const uvec2 centre = min(origin / 2 + item_quad(nth_item(i)), source_size - 1);
         const uvec2 around[3] = {max(centre, 1) - 1, centre, min(centre + 1, source_size - 1)};
-
-        uvec4 values[4];
         [[unroll]] for (uint j = 0; j < 4; ++j) {
-            values[j] = skip[tensor_index(2 * centre + uvec2(j % 2, j / 2), dispatch.size.x, INPUTS) + group];
+            loaded[i * QUAD_LOADS + j] = skip[tensor_index(2 * centre + uvec2(j % 2, j / 2), dispatch.size.x, INPUTS) + group];
         }
-        uvec4 below[3][3];
         [[unroll]] for (uint j = 0; j < 9; ++j) {
-            below[j / 3][j % 3] = source[tensor_index(uvec2(around[j % 3].x, around[j / 3].y), source_size.x, INPUTS) + group];
+            const uvec2 at = uvec2(around[j % 3].x, around[j / 3].y);
+            loaded[i * QUAD_LOADS + 4 + j] = source[tensor_index(at, source_size.x, INPUTS) + group];
+        }
+    }
+}
+
+// One pair of channels of the neighbourhood's row y, a quarter of the way from its centre to column x.
+Pair blend_row(uint round, uint x, uint y, uint pair) {
+    const uint row = round * QUAD_LOADS + 4 + 3 * y;
+    return fma(unpack_pair(loaded[row + x][pair]), Pair(0.25), unpack_pair(loaded[row + 1][pair]) * Pair(0.75));
+}
+
+void stage_quads() {
+    [[unroll]] for (uint i = 0; i < rounds(QUAD_ITEMS); ++i) {
+        if (!has_item(i, QUAD_ITEMS)) {
+            continue;
         }
         [[unroll]] for (uint j = 0; j < 4; ++j) {
-            const uint x = j % 2;
-            const uint y = j / 2;
-            [[unroll]] for (uint k = 0; k < 4; ++k) {
-                const Pair near = quarter_towards(unpack_pair(below[1][1][k]), unpack_pair(below[1][2 * x][k]));
-                const Pair far = quarter_towards(unpack_pair(below[2 * y][1][k]), unpack_pair(below[2 * y][2 * x][k]));
-                values[j][k] = pack_pair(fma(far, Pair(0.25), fma(near, Pair(0.75), unpack_pair(values[j][k]))));
+            const uvec2 offset = uvec2(j % 2, j / 2);
+            uvec4 sum = loaded[i * QUAD_LOADS + j];
+            [[unroll]] for (uint pair = 0; pair < 4; ++pair) {
+                const Pair near = fma(blend_row(i, 2 * offset.x, 1, pair), Pair(0.75), unpack_pair(sum[pair]));
+                sum[pair] = pack_pair(fma(blend_row(i, 2 * offset.x, 2 * offset.y, pair), Pair(0.25), near));
             }
-            tile[((2 * quad.y + y) * WIDTH + 2 * quad.x + x) * token_pitch(CHUNK) + item % groups] = values[j];
+            const uvec2 token = 2 * item_quad(nth_item(i)) + offset;
+            tile[(token.y * WIDTH + token.x) * token_pitch(CHUNK) + nth_item(i) % CHUNK_GROUPS] = sum;
         }
     }
 }
 
-void stage_chunk(uint first_group) {
+void load_input(uvec2 origin, uint chunk) {
     if (UPSAMPLE) {
-        stage_upsampled(first_group);
+        load_quads(origin, chunk);
     } else {
-        stage_source(first_group);
+        load_source(origin, chunk);
     }
 }
 
-void write_result(Product p) {
+void stage_input() {
+    if (UPSAMPLE) {
+        stage_quads();
+    } else {
+        stage_source();
+    }
+}
+
+void write_result(Product p, uvec2 origin) {
     const uint groups = p.outputs / GROUP;
     const uint items = WIDTH * HEIGHT * groups;
     [[unroll]] for (uint i = 0; i < rounds(items); ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
-        const uint token = item / groups;
-        const uvec2 at = tile_origin() + uvec2(token % WIDTH, token / WIDTH);
-        if (item < items && all(lessThan(at, dispatch.size))) {
-            result[tensor_index(at, dispatch.size.x, p.layer_outputs) + p.first_output / GROUP + item % groups] =
-                tile[token * token_pitch(p.outputs) + item % groups];
+        const uint token = nth_item(i) / groups;
+        const uint group = nth_item(i) % groups;
+        const uvec2 at = origin + uvec2(token % WIDTH, token / WIDTH);
+        if (has_item(i, items) && all(lessThan(at, dispatch.size))) {
+            result[tensor_index(at, dispatch.size.x, p.layer_outputs) + p.first_output / GROUP + group] =
+                tile[token * token_pitch(p.outputs) + group];
         }
     }
 }
 
-void main() {
-    const Product first = accumulate_first_layer();
+void finish_tile(uvec2 origin) {
     if (FUSED) {
-        const Product second = second_layer(WIDTH, HEIGHT, 0);
-        finish_product(first);
-        multiply(second);
-        write_result(second);
+        multiply(second_layer(WIDTH, HEIGHT, 0));
+        write_result(second_layer(WIDTH, HEIGHT, 0), origin);
     } else {
-        finish_product(first);
-        write_result(first);
+        write_result(first_layer(), origin);
     }
 }

@@ -25,6 +25,9 @@ layout(constant_id = 19) const uint SECOND_OUTPUT_LANES = 1;
 layout(constant_id = 20) const uint SECOND_PREFETCH = 1;
 layout(constant_id = 21) const bool PAIRED_INPUTS = false;
 layout(constant_id = 22) const uint STAGED_BASE = 0;
+layout(constant_id = 23) const uint RUN = 1;             // tiles of a workgroup, one below the other
+layout(constant_id = 24) const bool LOAD_AHEAD = false;  // the next chunk or tile, during the product
+layout(constant_id = 25) const bool ROLLED = false;
 #define PAIRED PAIRED_INPUTS
 #define STAGED_WEIGHTS STAGED_BASE
 
@@ -32,6 +35,7 @@ layout(push_constant) uniform Dispatch {
     uvec2 size;  // of the first layer's level, in tokens
     uint first_weights;
     uint second_weights;
+    uint zero;
 } dispatch;
 
 layout(binding = 0) restrict readonly buffer Weights { uvec4 weights[]; };
@@ -40,70 +44,100 @@ layout(binding = 1) restrict readonly buffer Source { uvec4 source[]; };
 
 shared uvec4 tile[SHARED_GROUPS];
 
+// NVIDIA's compiler unrolls every loop whose count it knows, whatever the loop's attributes say.
+uint rolled_count(uint count) { return ROLLED && count > 1 ? count + dispatch.zero : count; }
+
 #include "matrix/product.glsl"
 
 const bool FUSED = SECOND_OUTPUTS != 0;
-const uint MAX_STAGING_ROUNDS = 40;
-
-uvec2 tile_origin() { return gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT); }
+const uint MAX_LOADED = 40;
 
 uint tensor_index(uvec2 token, uint width, uint channels) { return (token.y * width + token.x) * (channels / GROUP); }
 
-// Rounds in which the workgroup gets through so many items.
-uint rounds(uint items) { return (items + THREADS - 1) / THREADS; }
-
-// Copies CHUNK channels of the first layer's input to the start of the tile.
-void stage_chunk(uint first_group);
-
-Product accumulate_first_layer() {
+Product first_layer() {
     const uint outputs = FUSED ? FIRST_OUTPUTS : FIRST_OUTPUTS / SLICES;
-    const Product p = Product(TAPS, INPUTS, CHUNK, FIRST_OUTPUTS, outputs, true, WIDTH, HEIGHT, 0, 0,
-                              Split(FIRST_TOKEN_TEAMS, FIRST_OUTPUT_TEAMS, FIRST_OUTPUT_LANES, FIRST_PREFETCH),
-                              dispatch.first_weights, FUSED ? 0 : gl_WorkGroupID.z * outputs);
-    begin_product(p);
-    [[dont_unroll]] for (uint chunk = 0; chunk < INPUTS / CHUNK; ++chunk) {
-        if (chunk > 0) {
-            barrier();
-        }
-        stage_chunk(chunk * (CHUNK / GROUP));
-#ifndef BACKEND_COOPMAT
-        if (staged(p)) {
-            stage_weights(p, chunk);
-        }
-#endif
-        barrier();
-        accumulate_chunk(p, chunk);
-    }
-    return p;
+    return Product(TAPS, INPUTS, CHUNK, FIRST_OUTPUTS, outputs, WIDTH, HEIGHT, 0,
+                   Split(FIRST_TOKEN_TEAMS, FIRST_OUTPUT_TEAMS, FIRST_OUTPUT_LANES, FIRST_PREFETCH), true,
+                   dispatch.first_weights, FUSED ? 0 : gl_WorkGroupID.z * outputs);
 }
 
 Product second_layer(uint width, uint height, uint base) {
     const uint outputs = SECOND_OUTPUTS / SLICES;
-    return Product(1, FIRST_OUTPUTS, FIRST_OUTPUTS, SECOND_OUTPUTS, outputs, true, width, height, base, 0,
-                   Split(SECOND_TOKEN_TEAMS, SECOND_OUTPUT_TEAMS, SECOND_OUTPUT_LANES, SECOND_PREFETCH),
+    return Product(1, FIRST_OUTPUTS, FIRST_OUTPUTS, SECOND_OUTPUTS, outputs, width, height, base,
+                   Split(SECOND_TOKEN_TEAMS, SECOND_OUTPUT_TEAMS, SECOND_OUTPUT_LANES, SECOND_PREFETCH), false,
                    dispatch.second_weights, gl_WorkGroupID.z * outputs);
 }
 
-// Stages the source as it is, with a border for the taps, and zeros outside the level.
-void stage_source(uint first_group) {
-    const uint groups = CHUNK / GROUP;
-    const uint width = WIDTH + TAPS - 1;
-    const uint items = width * (HEIGHT + TAPS - 1) * groups;
-    // All loads are issued before the first is needed.
-    uvec4 loaded[MAX_STAGING_ROUNDS];
-    [[unroll]] for (uint i = 0; i < rounds(items); ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
-        const uint token = item / groups;
-        const uvec2 at = tile_origin() + uvec2(token % width, token / width) - TAPS / 2;
+// Staging has two halves, so that all loads are issued before the first is needed. This holds what is between them.
+uvec4 loaded[MAX_LOADED];
+
+const uint CHUNK_GROUPS = CHUNK / GROUP;
+const uint SOURCE_WIDTH = WIDTH + TAPS - 1;
+const uint SOURCE_ITEMS = SOURCE_WIDTH * (HEIGHT + TAPS - 1) * CHUNK_GROUPS;
+
+// The source as it is, with a border for the taps, and zeros outside the level.
+void load_source(uvec2 origin, uint chunk) {
+    [[unroll]] for (uint i = 0; i < rounds(SOURCE_ITEMS); ++i) {
+        const uint item = nth_item(i);
+        const uint token = item / CHUNK_GROUPS;
+        const uvec2 at = origin + uvec2(token % SOURCE_WIDTH, token / SOURCE_WIDTH) - TAPS / 2;
         loaded[i] = uvec4(0);
-        if (item < items && all(lessThan(at, dispatch.size))) {
-            loaded[i] = source[tensor_index(at, dispatch.size.x, INPUTS) + first_group + item % groups];
+        if (has_item(i, SOURCE_ITEMS) && all(lessThan(at, dispatch.size))) {
+            loaded[i] = source[tensor_index(at, dispatch.size.x, INPUTS) + chunk * CHUNK_GROUPS + item % CHUNK_GROUPS];
         }
     }
-    [[unroll]] for (uint i = 0; i < rounds(items); ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
-        if ((i + 1) * THREADS <= items || item < items) {
-            tile[item / groups * token_pitch(CHUNK) + item % groups] = loaded[i];
+}
+
+void stage_source() {
+    [[unroll]] for (uint i = 0; i < rounds(SOURCE_ITEMS); ++i) {
+        if (has_item(i, SOURCE_ITEMS)) {
+            tile[nth_item(i) / CHUNK_GROUPS * token_pitch(CHUNK) + nth_item(i) % CHUNK_GROUPS] = loaded[i];
         }
+    }
+}
+
+// Each kernel defines these three. The first two bring CHUNK channels of its input to the start of the tile.
+void load_input(uvec2 origin, uint chunk);
+void stage_input();
+// Takes over when the first layer's result is in the tile.
+void finish_tile(uvec2 origin);
+
+void load_chunk(uvec2 origin, uint chunk) {
+    load_input(origin, chunk);
+#ifndef BACKEND_COOPMAT
+    load_weights(first_layer(), chunk);
+#endif
+}
+
+void main() {
+    const uint chunks = INPUTS / CHUNK;
+    uvec2 origin = gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT * RUN);
+    const uint end = min(origin.y + HEIGHT * RUN, dispatch.size.y);
+    if (LOAD_AHEAD) {
+        load_chunk(origin, 0);
+    }
+    [[dont_unroll]] for (bool more = true; more; origin.y += HEIGHT) {
+        more = RUN > 1 && origin.y + HEIGHT < end;
+        begin_product(first_layer());
+        [[dont_unroll]] for (uint chunk = 0; chunk < rolled_count(chunks); ++chunk) {
+            if (!LOAD_AHEAD) {
+                load_chunk(origin, chunk);
+            }
+            if (RUN > 1 || chunk > 0) {
+                barrier();
+            }
+            stage_input();
+#ifndef BACKEND_COOPMAT
+            stage_weights(first_layer());
+#endif
+            const bool last = chunk + 1 == chunks;
+            if (LOAD_AHEAD && (!last || more)) {
+                load_chunk(origin + uvec2(0, last ? HEIGHT : 0), last ? 0 : chunk + 1);
+            }
+            barrier();
+            accumulate_chunk(first_layer(), chunk);
+        }
+        finish_product(first_layer());
+        finish_tile(origin);
     }
 }

@@ -11,20 +11,21 @@ layout(binding = 4) restrict writeonly buffer Pool { uvec4 pool[]; };
 
 const uint POOL_BASE = WIDTH * HEIGHT * ((FIRST_OUTPUTS / GROUP) | 1);
 
-void stage_chunk(uint first_group) { stage_source(first_group); }
+void load_input(uvec2 origin, uint chunk) { load_source(origin, chunk); }
+void stage_input() { stage_source(); }
 
 // Writes the skip and the pool of the first (0) or second (1) layer. Levels that are pooled have even sizes.
-void write_level(Product p, uint layer) {
+void write_level(Product p, uvec2 origin, uint layer) {
     const uint groups = p.outputs / GROUP;
     const uint pitch = token_pitch(p.outputs);
     const uint items = p.width * p.height / 4 * groups;
     const uvec2 size = dispatch.size >> layer;
     [[unroll]] for (uint i = 0; i < rounds(items); ++i) {
-        const uint item = i * THREADS + gl_LocalInvocationIndex;
+        const uint item = nth_item(i);
         const uint quad = item / groups;
         const uvec2 corner = 2 * uvec2(quad % (p.width / 2), quad / (p.width / 2));
-        const uvec2 at = (tile_origin() >> layer) + corner;
-        if (item >= items || any(greaterThanEqual(at, size))) {
+        const uvec2 at = (origin >> layer) + corner;
+        if (!has_item(i, items) || any(greaterThanEqual(at, size))) {
             continue;
         }
         const uint group = p.first_output / GROUP + item % groups;
@@ -48,13 +49,11 @@ void write_level(Product p, uint layer) {
     }
 }
 
-void main() {
-    const Product first = accumulate_first_layer();
-    finish_product(first);
-    write_level(first, 0);
+void finish_tile(uvec2 origin) {
+    write_level(first_layer(), origin, 0);
     if (FUSED) {
         const Product second = second_layer(WIDTH / 2, HEIGHT / 2, POOL_BASE);
         multiply(second);
-        write_level(second, 1);
+        write_level(second, origin, 1);
     }
 }

@@ -121,10 +121,13 @@ TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[tr
 
 TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") {
     const Backend backend = GENERATE(from_range(all_backends));
-    const uint32_t subgroup_size = GENERATE(8, 16, 32, 64);
+    using Gpus = std::pair<GpuFamily, uint32_t>;
+    const auto [family, subgroup_size] =
+        GENERATE(Gpus{GpuFamily::general, 8}, Gpus{GpuFamily::general, 16}, Gpus{GpuFamily::general, 32},
+                 Gpus{GpuFamily::general, 64}, Gpus{GpuFamily::nvidia, 32}, Gpus{GpuFamily::software, 8});
     const uint32_t matrix_size = std::min(subgroup_size, GENERATE(8U, 16U));
     uint32_t next = 0;
-    for (const Tiling& tiling : unet_table({backend, subgroup_size, matrix_size})) {
+    for (const Tiling& tiling : unet_table({backend, subgroup_size, matrix_size}, family)) {
         CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
         CHECK(tiling.layer == next);
         CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);

@@ -16,7 +16,7 @@ struct Knob {
 
 std::vector<Knob> knobs(Tiling& tiling, Backend backend) {
     static constexpr auto widths = std::to_array<uint32_t>({4, 8, 16, 32});
-    static constexpr auto heights = std::to_array<uint32_t>({1, 2, 4, 6, 8, 12, 16, 32});
+    static constexpr auto heights = std::to_array<uint32_t>({1, 2, 4, 6, 8, 10, 12, 16, 32});
     static constexpr auto teams = std::to_array<uint32_t>({2, 4, 6, 8, 12, 16});
     static constexpr auto chunks = std::to_array<uint32_t>({8, 16, 32, 64, 128, 256, 512});
     static constexpr auto powers = std::to_array<uint32_t>({1, 2, 4, 8, 16});
@@ -25,7 +25,8 @@ std::vector<Knob> knobs(Tiling& tiling, Backend backend) {
                           {&tiling.height, heights},
                           {&tiling.teams, teams},
                           {&tiling.chunk, chunks},
-                          {&tiling.slices, powers}};
+                          {&tiling.slices, powers},
+ {&tiling.run, counts}};
     for (Split* split : {&tiling.first, tiling.second ? &*tiling.second : nullptr}) {
         if (split != nullptr) {
             all.push_back({&split->token_teams, counts});
@@ -34,6 +35,12 @@ std::vector<Knob> knobs(Tiling& tiling, Backend backend) {
         }
     }
     return all;
+}
+
+uint32_t nudged(const Knob& knob, std::mt19937& random) {
+    const auto now = std::ranges::find(knob.choices, *knob.value) - knob.choices.begin();
+    const auto step = static_cast<ptrdiff_t>(random() % 5) - 2;
+    return knob.choices[std::clamp<ptrdiff_t>(now + step, 0, std::ssize(knob.choices) - 1)];
 }
 
 /// Whether a team has enough sums to pay for its loads, and few enough to keep in registers.
@@ -60,19 +67,19 @@ bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t
 }
 
 bool plausible(const Tiling& tiling, const TeamShape& shape) {
-    // A row of the table serves every GPU.
-    if (!fits(tiling, shape) || !fits(tiling, {shape.backend, 32, 16}) || !fits(tiling, {shape.backend, 64, 16})) {
+    if (!fits(tiling, shape)) {
         return false;
     }
     const UnetLayer& layer = unet_layers[tiling.layer];
     const uint32_t tokens = tiling.width * tiling.height;
     const uint32_t tokens_at_4k = (960 * 544) >> (2 * layer.level);
     const uint32_t least_chunk = tiling.staged ? 8 : std::clamp(layer.shape.inputs / 4, 32U, 128U);
-    return tokens_at_4k / tokens * tiling.slices * tiling.teams >= 400 && 
+    return tokens_at_4k / tokens / tiling.run * tiling.slices * tiling.teams >= (layer.level <= 3 ? 880 : 400) &&
+ (tiling.run == 1 || layer.level <= 3) && thread_loads(tiling, shape) <= (layer.role == UnetRole::up ? 26 : 8) && shared_bytes(tiling, shape) <= 5500 * tiling.teams && 
            tokens >= (layer.shape.kernel == 3 ? 2U : 1U) * (layer.level <= 2 ? 48 : 16) &&
            tiling.height <= 2 * tiling.width && tiling.chunk >= std::min(least_chunk, layer.shape.inputs) &&
-           tokens * tiling.chunk / 8 <= 8 * 32 * tiling.teams && tiling.slices <= (1U << layer.level) &&
-           (!tiling.second || tiling.slices <= (layer.level == 5 ? 4 : 1)) &&
+           tiling.slices <= (1U << layer.level) &&
+           (!tiling.second || tiling.slices == 1) &&
            balanced(tiling, tiling.first, tiling.layer, tokens, shape.backend) &&
            (!tiling.second || balanced(tiling, *tiling.second, tiling.layer + 1,
                                        layer.role == UnetRole::down ? tokens / 4 : tokens, shape.backend));
@@ -86,7 +93,7 @@ std::vector<Slot> all_slots() {
         if (!unet_layers[i].always_fused && (i == 0 || !unet_layers[i - 1].always_fused)) {
             slots.push_back({i, false});
         }
-        if (i == 0 || unet_layers[i].shape.name.ends_with(".a")) {
+        if (i == 0 || unet_layers[i].role == UnetRole::up) {
             slots.push_back({i, true});
         }
     }
@@ -96,19 +103,32 @@ std::vector<Slot> all_slots() {
 std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tiling* near, std::mt19937& random) {
     Tiling tiling{.layer = slot.layer, .second = slot.fused ? std::optional(Split{}) : std::nullopt};
     const std::vector<Knob> all = knobs(tiling, shape.backend);
-    const uint32_t changes = 1 + random() % 4;
+    std::vector<std::pair<uint32_t*, uint32_t>> moves;
+    if (near != nullptr) {
+        tiling = *near;
+        for (uint32_t count = 1 + random() % 2; count > 0; --count) {
+            const Knob& knob = all[random() % all.size()];
+            moves.emplace_back(knob.value, nudged(knob, random));
+        }
+    }
     const auto flip = [&](bool old) { return near != nullptr ? old != (random() % 4 == 0) : random() % 2 == 0; };
     const bool paired = shape.backend == Backend::fp16 && flip(near != nullptr && near->paired);
     const bool staged = shape.backend != Backend::coopmat && unet_layers[slot.layer].shape.kernel == 3 &&
                         flip(near != nullptr && near->staged);
-    for (int attempt = 0; attempt < (near != nullptr ? 2000 : 2000000); ++attempt) {
+    const bool load_ahead = flip(near != nullptr && near->load_ahead);
+    const bool rolled = flip(near != nullptr && near->rolled);
+    for (int attempt = 0; attempt < (near != nullptr ? 2000 : 500000); ++attempt) {
         if (near != nullptr) {
             tiling = *near;
-            for (uint32_t i = 0; i < changes; ++i) {
+            for (const auto& [knob, value] : moves) {
+                *knob = value;
+            }
+            // Whatever else must change for the moves to fit is found by chance, the fewer changes the sooner.
+            for (int i = 0; i < (attempt + 199) / 200; ++i) {
                 const Knob& knob = all[random() % all.size()];
-                const auto now = std::ranges::find(knob.choices, *knob.value) - knob.choices.begin();
-                const auto step = static_cast<ptrdiff_t>(random() % 5) - 2;
-                *knob.value = knob.choices[std::clamp<ptrdiff_t>(now + step, 0, std::ssize(knob.choices) - 1)];
+                if (knob.value != moves.front().first) {
+                    *knob.value = nudged(knob, random);
+                }
             }
         } else {
             for (const Knob& knob : all) {
@@ -117,6 +137,8 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
         }
         tiling.paired = paired;
         tiling.staged = staged;
+        tiling.load_ahead = load_ahead && (tiling.run > 1 || tiling.chunk < unet_layers[slot.layer].shape.inputs);
+        tiling.rolled = rolled;
         if (plausible(tiling, shape)) {
             return tiling;
         }
@@ -128,9 +150,9 @@ std::string table_row(const Tiling& tiling) {
     const auto text = [](const Split& split) {
         return fmt::format("{{{}, {}, {}, {}}}", split.token_teams, split.output_teams, split.output_lanes, split.prefetch);
     };
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {:d}, {:d}}},", tiling.layer, tiling.width, tiling.height, tiling.teams,
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {:d}, {:d}, {}, {:d}, {:d}}},", tiling.layer, tiling.width, tiling.height, tiling.teams,
                        tiling.chunk, tiling.slices, text(tiling.first),
-                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.paired, tiling.staged);
+                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.paired, tiling.staged, tiling.run, tiling.load_ahead, tiling.rolled);
 }
 
 }  // namespace d4r::tune

@@ -20,7 +20,7 @@ constexpr auto rank = [](const auto& trial) { return std::pair(!trial.measured.c
 Search::Search(Bench& bench, const Model& model, const Target& target, bool with_statistics)
     : bench_(&bench),
       backend_(target.backend),
-      table_(unet_table(target)),
+      table_(unet_table(target, gpu_family(bench.device().context().properties().core))),
       with_statistics_(with_statistics),
       unet_(bench.device().context(), model, target, packed_, {}),
       weights_(bench.device().upload(packed_)),
@@ -110,15 +110,17 @@ void Search::measure_seeds() {
 std::optional<Tiling> Search::next_candidate(std::mt19937& random) {
     std::unique_lock lock(mutex_);
     // Slow dispatches have the most to gain.
+    const Kernels fastest = fastest_trunk();
     std::vector<double> shares;
     shares.reserve(trials_.size());
     for (const auto& [slot, trials] : trials_) {
-        shares.push_back(std::pow(trials.front().measured.microseconds, 0.75));
+        const bool in_use = std::ranges::count(fastest, trials.front().kernel.get()) != 0;
+        shares.push_back(std::pow(trials.front().measured.microseconds, 0.75) * (in_use ? 1 : 0.2));
     }
     const auto& [slot, trials] =
         *std::next(trials_.begin(), std::discrete_distribution<int>(shares.begin(), shares.end())(random));
     const Tiling near = trials[std::min<size_t>(std::geometric_distribution<size_t>(0.6)(random), trials.size() - 1)].kernel->tiling;
-    const bool explore = random() % (2 + trials.size() / 8) == 0;
+    const bool explore = random() % 5 == 0;
     lock.unlock();
 
     const std::optional<Tiling> tiling = draw_tiling(slot, unet_.shape(), explore ? nullptr : &near, random);
@@ -147,7 +149,7 @@ void Search::report_slot(Slot slot, size_t rows) {
     for (size_t i = 0; i < trials.size(); ++i) {
         const auto& [kernel, measured] = trials[i];
         const Tiling& t = kernel->tiling;
-        const bool best_of_kind = kinds.emplace(t.paired, t.staged, t.first.output_lanes == 1).second;
+        const bool best_of_kind = kinds.emplace(t.paired, t.load_ahead, t.rolled).second;
         if (i < rows || best_of_kind || kernel == seeds_.at(slot) || std::cmp_equal(i + wrong, trials.size())) {
             fmt::print("{:7.1f} {}{}{}\n", measured.microseconds, table_row(t),
                        with_statistics_ ? statistics(bench_->device().context(), kernel->pipeline) : "",
