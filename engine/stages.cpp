@@ -24,7 +24,8 @@ std::vector<VkDescriptorType> game_bindings(const vk::Context& context) {
 
 /// On the vector backends a tile has a token for each lane of a subgroup, so that the lanes share their weights.
 uint32_t tile_height(const vk::Context& context, const Target& target) {
-    const uint32_t lanes = target.subgroup_size != 0 ? target.subgroup_size : context.properties().subgroup.subgroupSize;
+    const uint32_t lanes =
+        target.subgroup_size != 0 ? target.subgroup_size : context.properties().subgroup.subgroupSize;
     const bool is_wide = target.backend != Backend::coopmat && lanes > glsl::TILE_WIDTH * glsl::TILE_HEIGHT;
     return is_wide ? 2 * glsl::TILE_HEIGHT : glsl::TILE_HEIGHT;
 }
@@ -45,7 +46,9 @@ Stages::Stages(const vk::Context& context, const Model& model, const Target& tar
 
 vk::Pipeline Stages::build(std::string_view name, std::initializer_list<uint32_t> constants) const {
     const uint32_t threads = 4 * glsl::TILE_WIDTH * tile_height_;
-    vk::PipelineDesc desc{shader(name, target_.backend), {target_.matrix_size, target_.subgroup_size, tile_height_, threads}, target_.subgroup_size};
+    vk::PipelineDesc desc{shader(name, target_.backend),
+                          {target_.matrix_size, target_.subgroup_size, tile_height_, threads},
+                          target_.subgroup_size};
     desc.constants.insert(desc.constants.end(), constants);
     return {layout_, desc};
 }

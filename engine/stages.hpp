@@ -12,6 +12,7 @@ namespace d4r::engine {
 inline constexpr LayerShape embed_shape{"embed", 1, 4 * glsl::FEATURES, glsl::TOKEN_CHANNELS, Activation::none};
 inline constexpr LayerShape hidden_shape{"up0.a", 1, glsl::DECODED_CHANNELS, glsl::DECODED_CHANNELS};
 inline constexpr LayerShape head_shape{"head", 1, glsl::DECODED_CHANNELS, 4 * glsl::CONTROLS, Activation::none};
+inline constexpr std::array stage_layers{embed_shape, hidden_shape, head_shape};
 
 /// The two descriptor sets of one frame; shaders/stages/interface.h lists their bindings.
 struct StageSets {

@@ -34,18 +34,25 @@ void load_tokens() {
         upsample_and_add(ivec2(gl_WorkGroupID.xy * TILE + local_token(token)), group);
 }
 
-uvec4 packed_controls[CONTROLS / GROUP];
-
-float control(uint index) { return unpackHalf2x16(packed_controls[index / GROUP][index % GROUP / 2])[index % 2]; }
+// In the order of the head's channels.
+struct Controls {
+    vec2 narrowness;
+    float slant, keep, decay, gain, outlier, detail, sharpen, restrain, doubt, prior;
+    vec4 state;
+};
 
 // Follows load_tokens(). The tile is free again when it returns.
-void predict_controls() {
+Controls predict_controls() {
     const uint hidden = TOKENS * token_pitch(4 * CONTROLS);
     multiply(Layer(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS), 0, hidden);
     multiply(Layer(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS), hidden, 0);
     barrier();
+    vec2 pairs[CONTROLS / 2];
     [[unroll]] for (uint group = 0; group < CONTROLS / GROUP; ++group) {
-        packed_controls[group] = tile[quad_groups(CONTROLS) + group];
+        const uvec4 bits = tile[quad_groups(CONTROLS) + group];
+        [[unroll]] for (uint i = 0; i < 4; ++i) pairs[4 * group + i] = unpackHalf2x16(bits[i]);
     }
     barrier();
+    return Controls(pairs[0], pairs[1].x, pairs[1].y, pairs[2].x, pairs[2].y, pairs[3].x, pairs[3].y, pairs[4].x,
+                    pairs[4].y, pairs[5].x, pairs[5].y, vec4(pairs[6], pairs[7]));
 }

@@ -5,7 +5,7 @@ const uint TILE_WIDTH = 8;
 const uint TILE_HEIGHT = 4;  // twice that on the vector backends, where subgroups have 64 lanes
 
 const uint FEATURES = 32;  // for each quad
-const uint CONTROLS = 24;  // for each quad
+const uint CONTROLS = 16;  // for each quad, with its recurrent state
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
 

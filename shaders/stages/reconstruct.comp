@@ -7,6 +7,7 @@
 #include "stages/output.glsl"
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
+const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
 layout(constant_id = 6) const bool UPSCALE_ALPHA = false;
 
@@ -21,11 +22,11 @@ float fourth_channel(vec3 working, float alpha) { return alpha; }
 bool is_in_picture(ivec2 pixel) { return all(lessThan(pixel, frame.output_size)); }
 
 // Bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
-void warp_history(vec2 start, vec2 motion, float strength, float high_strength, vec4 reads[4], out vec3 warped[4]) {
+void warp_history(vec2 start, vec2 motion, float sharpen, vec4 reads[4], out vec3 warped[4]) {
     const vec2 variance = fract(motion) * (1 - fract(motion));
-    const vec2 second = 0.5 * strength * variance;
-    const vec2 third = 0.15 * high_strength * variance * (1 - 2 * fract(motion));
-    const vec2 fourth = 0.56 * high_strength * variance * variance;
+    const vec2 second = sharpen * variance;
+    const vec2 third = 0.25 * variance * (1 - 2 * fract(motion));
+    const vec2 fourth = 0.95 * variance * variance;
     const vec2 inner = -second - 4 * fourth;
     const vec2 taps[5] = {fourth + third, inner - 2 * third, vec2(0), inner + 2 * third, fourth - third};
     const float own = 1 - 2 * (fourth.x + inner.x + fourth.y + inner.y);
@@ -47,6 +48,35 @@ void warp_history(vec2 start, vec2 motion, float strength, float high_strength, 
             }
         }
     }
+}
+
+struct Filtered {
+    vec4 pixels[4];
+    vec4 low, high;  // of the samples
+};
+
+// A slanted Gaussian over the window, less `detail` times the history at the samples' places.
+Filtered filter_samples(Window window, vec2 was, Controls controls, float detail) {
+    const vec2 along = exp2(0.5 * clamp(controls.narrowness, -3, 1.5) + 1);
+    const float slant = 1.9 * squash(controls.slant) * along.x * along.y;
+    Filtered result = {{vec4(0), vec4(0), vec4(0), vec4(0)}, vec4(1), vec4(0)};
+    vec4 totals = vec4(0);
+    [[unroll]] for (int t = 0; t < 9; ++t) {
+        const ivec2 tap = ivec2(t % 3, t / 3) - 1;
+        vec4 value = window_sample(window, tap);
+        result.low = min(result.low, value);
+        result.high = max(result.high, value);
+        value.rgb -= detail * read_history(was + (window.offset + vec2(tap)) * frame.ratio).rgb;
+        [[unroll]] for (uint n = 0; n < 4; ++n) {
+            const vec2 d = pixel_offset(window, pixel_of(n)) + vec2(tap);
+            const vec2 scaled = along * along * d;
+            const float weight = exp2(-(d.x * (scaled.x + slant * d.y) + scaled.y * d.y));
+            result.pixels[n] += weight * value;
+            totals[n] += weight;
+        }
+    }
+    [[unroll]] for (uint n = 0; n < 4; ++n) result.pixels[n] /= totals[n];
+    return result;
 }
 
 // `blend` is colour in the old history's space, and the gathered weight.
@@ -93,60 +123,42 @@ void main() {
     vec4 reads[4];
     [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(start + vec2(pixel_of(n)));
 
-    predict_controls();
+    const Controls controls = predict_controls();
+    if (quad == own_quad) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
     vec3 olds[4];
-    warp_history(start, motion, 2 * sigmoid(control(8)), 2 * sigmoid(control(10)), reads, olds);
-    const vec3 brightest_old = trust > 0 ? max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb)) : vec3(0);
+    warp_history(start, motion, sigmoid(controls.sharpen - 1), reads, olds);
     const Window window = finish_patch(samples, quad);
-    if (quad == own_quad)
-    imageStore(new_state, quad, vec4(squash(control(12)), squash(control(13)), squash(control(14)), squash(control(15))));
+    const float detail = trust * sigmoid(controls.detail);
+    const Filtered filtered = filter_samples(window, start + 0.5, controls, detail);
 
-    const float detail = trust * sigmoid(control(7));
-    const vec2 along = exp2(clamp(vec2(control(0), control(1)) + 1, -2, 2.5) * 0.5 + 0.5);
-    const float slant = 1.9 * squash(control(2)) * along.x * along.y;
-    vec4 low = vec4(1);
-    vec4 high = vec4(0);
-    vec4 sums[4] = {vec4(0), vec4(0), vec4(0), vec4(0)};
-    vec4 totals = vec4(0);
-    [[unroll]] for (int t = 0; t < 9; ++t) {
-        const ivec2 tap = ivec2(t % 3, t / 3) - 1;
-        vec4 value = window_sample(window, tap);
-        low = min(low, value);
-        high = max(high, value);
-        value.rgb -= detail * read_history(start + 0.5 + (window.offset + vec2(tap)) * frame.ratio).rgb;
-        [[unroll]] for (uint n = 0; n < 4; ++n) {
-            const vec2 d = pixel_offset(window, pixel_of(n)) + vec2(tap);
-            const vec2 scaled = along * along * d;
-            const float weight = exp2(-(d.x * (scaled.x + slant * d.y) + scaled.y * d.y));
-            sums[n] += weight * value;
-            totals[n] += weight;
-        }
-    }
-
-    const vec3 brightest = max(high.rgb, brightest_old);
-    const vec3 limit = brightest * (1.5 - 0.5 * brightest);
+    const vec4 low = filtered.low;
+    const vec4 high = filtered.high;
+    const float contrast = luma(high.rgb) - luma(low.rgb) + 0.02;
+    const float decay = sigmoid(controls.decay + 3);
+    const float restrain = sigmoid(controls.restrain - 2);
+    const float prior = exp2(clamp(controls.prior + 1, -6, 5));
     vec4 blends[4];
-    const float decay = sigmoid(control(4) + 3);
-    const float falloff = exp2(min(control(6) + 1.5, 5));
-    const float prior = exp2(clamp(control(11) - 1, -6, 4));
-    const float restrain = sigmoid(control(9) - 2);
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 pixel = pixel_of(n);
-        const vec4 fresh = sums[n] / totals[n] + vec4(detail * olds[n], 0);
+        const vec4 fresh = filtered.pixels[n] + vec4(detail * olds[n], 0);
         vec4 held = vec4(mix(olds[n], clamp(olds[n], low.rgb, high.rgb), restrain), 0);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
             held.a = clamp(textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x, low.a, high.a);
         }
-        const float keep = trust * sigmoid(control(3) + 3 + control(16 + n));
+
         float distance;
         const vec4 near = nearest_sample(window, pixel, distance);
-        const float gathered = MAX_WEIGHT * reads[n].a * keep * decay;
-        const float added = exp2(min(control(5), 3) - falloff * distance);
-        vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
-        blend.rgb += 0.125 * control(20 + n) * (high.rgb - low.rgb);
+        const float gap = trust * abs(luma(near.rgb) - luma(olds[n]));
+        const float mismatch = 4 * gap / (gap + contrast);
+        const float keep = trust * sigmoid(controls.keep + 3 + controls.doubt * mismatch);
+        const float gathered = MAX_WEIGHT * decay * reads[n].a * keep;
+        const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3) - FALLOFF * distance);
+        const vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
+
         if (UPSCALE_ALPHA && is_in_picture(2 * own_quad + pixel)) imageStore(new_alpha, 2 * quad + pixel, blend.aaaa);
-        blends[n] = vec4(clamp(blend.rgb, vec3(0), limit), (gathered + added) / MAX_WEIGHT);
+        const vec3 peak = max(high.rgb, trust * reads[n].rgb);
+        blends[n] = vec4(clamp(blend.rgb, vec3(0), peak * (1.5 - 0.5 * peak)), (gathered + added) / MAX_WEIGHT);
     }
     write_pixels(blends);
 }

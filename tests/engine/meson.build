@@ -1,14 +1,18 @@
 engine_tests = executable(
   'engine_tests',
+  'exposure_test.cpp',
   'game.cpp',
   'inputs_test.cpp',
   'lifetime_test.cpp',
   'limits_test.cpp',
   'model_test.cpp',
   'picture.cpp',
+  'reference_stages.cpp',
+  'stage_rig.cpp',
+  'stages_test.cpp',
   'vectors_test.cpp',
   cpp_args: '-DVECTORS_FOLDER="@0@"'.format(meson.current_source_dir() / '../vectors'),
-  dependencies: test_support_dep,
+  dependencies: [test_support_dep, trunk_reference_dep],
   override_options: ['optimization=1'],
 )
 

@@ -1,0 +1,76 @@
+#include "tests/engine/stage_rig.hpp"
+
+#include "engine/frame_constants.hpp"
+#include "tests/trunk/reference.hpp"
+
+namespace d4r::test {
+
+namespace vk = engine::vk;
+
+namespace {
+
+constexpr uint32_t previous_frame = 1;
+
+engine::Model random_model(std::mt19937& random) {
+    engine::Model model;
+    for (const engine::LayerShape& shape : engine::stage_layers) {
+        model.layers.push_back(random_layer(shape, random));
+    }
+    return model;
+}
+
+}  // namespace
+
+RandomStages::RandomStages(const TestDevice& gpu, std::mt19937& random)
+    : model(random_model(random)), stages(gpu.context(), model, gpu.target(), packed), weights(gpu.upload(packed)) {}
+
+StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, const vk::Buffer& weights,
+                   const engine::UpscalerDesc& desc)
+    : gpu_(&gpu),
+      stages_(&stages),
+      desc_(desc),
+      progress_word_(gpu.upload(std::vector{previous_frame})),
+      memory_(stages, desc, weights, progress_word_),
+      game_set_(stages.game_layout(), 1) {}
+
+engine::StageSets StageRig::bind(const GpuFrame& images) const {
+    game_set_.write(0, engine::game_descriptors(images.frame(), memory_.placeholders));
+    return {memory_.own_sets[0], game_set_[0]};
+}
+
+engine::glsl::Exposure StageRig::expose(const Inputs& inputs) const {
+    const GpuFrame images(*gpu_, inputs);
+    gpu_->run([&](const vk::Commands& commands) {
+        stages_->expose(commands, bind(images), engine::exposure_constants(desc_, images.frame(), previous_frame));
+    });
+    return gpu_->download<engine::glsl::Exposure>(memory_.exposure).front();
+}
+
+void StageRig::embed(const Inputs& inputs) const {
+    const GpuFrame images(*gpu_, inputs);
+    gpu_->run([&](const vk::Commands& commands) {
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory_.turns[0].guide);
+        stages_->embed(commands, bind(images), engine::stage_constants(desc_, images.frame(), {}), memory_.plan.level0);
+    });
+}
+
+Picture StageRig::reconstruct(const Inputs& inputs) const {
+    const GpuFrame images(*gpu_, inputs);
+    gpu_->run([&](const vk::Commands& commands) {
+        const engine::FrameImages& now = memory_.turns[0];
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, now.history, now.alpha, memory_.state);
+        stages_->reconstruct(commands, bind(images), engine::stage_constants(desc_, images.frame(), {}),
+                             desc_.upscale_alpha);
+    });
+    return images.output();
+}
+
+void StageRig::write(const vk::Buffer& buffer, VkDeviceSize offset, const std::vector<uint16_t>& values) const {
+    const vk::Buffer source = gpu_->upload(values);
+    gpu_->run([&](const vk::Commands& commands) {
+        const VkBufferCopy region{0, offset, source.size()};
+        commands.api().vkCmdCopyBuffer(commands.handle(), source.handle(), buffer.handle(), 1, &region);
+    });
+}
+
+}  // namespace d4r::test

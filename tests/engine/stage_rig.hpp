@@ -1,0 +1,47 @@
+// The stage kernels alone, with seeded random weights and their memory open to the test.
+#pragma once
+
+#include "engine/feature_memory.hpp"
+#include "tests/engine/game.hpp"
+
+#include <random>
+
+namespace d4r::test {
+
+/// Pipelines and weights, which are slow to build.
+struct RandomStages {
+    RandomStages(const TestDevice& gpu, std::mt19937& random);
+
+    engine::Model model;
+    engine::PackedWeights packed;
+    engine::Stages stages;
+    engine::vk::Buffer weights;
+};
+
+class StageRig {
+public:
+    StageRig(const TestDevice& gpu, const engine::Stages& stages, const engine::vk::Buffer& weights,
+             const engine::UpscalerDesc& desc);
+
+    /// Each runs one kernel, in turn 0. Images that it writes lose their contents first.
+    [[nodiscard]] engine::glsl::Exposure expose(const Inputs& inputs) const;
+    void embed(const Inputs& inputs) const;
+    [[nodiscard]] Picture reconstruct(const Inputs& inputs) const;
+
+    /// Copies values into part of a buffer.
+    void write(const engine::vk::Buffer& buffer, VkDeviceSize offset, const std::vector<uint16_t>& values) const;
+
+    [[nodiscard]] const engine::FeatureMemory& memory() const { return memory_; }
+
+private:
+    [[nodiscard]] engine::StageSets bind(const GpuFrame& images) const;
+
+    const TestDevice* gpu_;
+    const engine::Stages* stages_;
+    engine::UpscalerDesc desc_;
+    engine::vk::Buffer progress_word_;
+    engine::FeatureMemory memory_;
+    engine::vk::DescriptorSets game_set_;
+};
+
+}  // namespace d4r::test

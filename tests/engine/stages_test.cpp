@@ -1,0 +1,124 @@
+// Each stage kernel against the plain reference, on seeded random data.
+#include "tests/engine/reference_stages.hpp"
+#include "tests/engine/stage_rig.hpp"
+#include "tests/support/gpu.hpp"
+#include "tests/support/half.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include <cmath>
+
+namespace d4r::test {
+namespace {
+
+struct Case {
+    VkExtent2D output, render;
+    bool hdr = true;
+    bool reset = false;
+};
+
+constexpr std::array<Case, 6> cases{{{{32, 32}, {32, 32}},
+                                     {{33, 47}, {17, 23}, false},
+                                     {{131, 35}, {130, 12}},
+                                     {{70, 129}, {47, 86}, false},
+                                     {{45, 38}, {1, 1}},
+                                     {{50, 41}, {25, 21}, true, true}}};
+
+/// Each channel is uniform between those of `low` and `high`.
+Picture noise(VkExtent2D size, Texel low, Texel high, std::mt19937& random) {
+    return paint(size, [&](int, int) {
+        Texel texel{};
+        for (size_t c = 0; c < texel.size(); ++c) {
+            texel[c] = std::uniform_real_distribution(low[c], high[c])(random);
+        }
+        return texel;
+    });
+}
+
+Inputs random_inputs(const Case& shape, std::mt19937& random) {
+    const float brightest = shape.hdr ? 4 : 1;
+    std::uniform_real_distribution jitter(-0.5F, 0.5F);
+    Inputs inputs{.colour = noise(shape.render, {}, {brightest, brightest, brightest, 1}, random),
+                  .depth = noise(shape.render, {0.01F, 0, 0, 0}, {1, 1, 1, 1}, random),
+                  .motion = noise(shape.render, {-1.3F, 0.7F, 0, 0}, {-1.1F, 0.9F, 1, 1}, random),
+                  .exposure = Picture({1, 1}, {0.7F}),
+                  .mask = noise(shape.render, {}, {1, 1, 1, 1}, random),
+                  .output = Picture(shape.output),
+                  .frame = {.render = shape.render, .jitter = {jitter(random), jitter(random)}}};
+    for (size_t i = 3; i < inputs.motion.texels.size(); i += 7) {
+        inputs.motion.texels[i] = {2.25F, -3.5F};  // another surface
+    }
+    return inputs;
+}
+
+/// Gives an image random contents, and returns them as its format holds them.
+Picture randomise(const Gpu& gpu, const engine::vk::Image& image, Texel low, Texel high, std::mt19937& random) {
+    write_image(gpu, image, noise(image.extent(), low, high, random));
+    return read_image(gpu, image);
+}
+
+/// The largest error of a token, against the root mean square of all channels.
+double token_error(std::span<const uint16_t> found, const Tensor& expected) {
+    double squares = 0;
+    double largest = 0;
+    for (size_t i = 0; i < expected.values.size(); ++i) {
+        const double error = std::abs(from_half(found[i]) - expected.values[i]);
+        largest = std::isnan(error) ? error : std::max(largest, error);
+        squares += expected.values[i] * expected.values[i];
+    }
+    return largest / std::sqrt(squares / static_cast<double>(expected.values.size()));
+}
+
+}  // namespace
+
+TEST_CASE("the stages match the reference", "[stages]") {
+    const Gpu gpu(GENERATE(from_range(all_backends)));
+    std::mt19937 random(7);
+    RandomStages kernels(gpu, random);
+    kernels.stages.prepare(false);
+
+    for (const Case& shape : cases) {
+        CAPTURE(backend_name(gpu.target().backend), shape.output.width, shape.output.height);
+        engine::UpscalerDesc desc = Scene{.output = shape.output}.desc(gpu);
+        desc.hdr = shape.hdr;
+        const StageRig rig(gpu, kernels.stages, kernels.weights, desc);
+        const engine::FeatureMemory& memory = rig.memory();
+        const engine::FrameImages& now = memory.turns[0];
+        const engine::FrameImages& before = memory.turns[1];
+        const VkExtent2D tokens = memory.plan.level0;
+
+        Inputs inputs = random_inputs(shape, random);
+        for (const bool reset : {true, shape.reset}) {
+            inputs.frame.reset = reset;
+            std::ignore = rig.expose(inputs);
+        }
+        const Remembered old{.history = randomise(gpu, before.history, {}, {0.9F, 0.9F, 0.9F, 1}, random),
+                             .guide = randomise(gpu, before.guide, {-3, -3, -2, 0}, {3, 3, 0, 1}, random),
+                             .state = randomise(gpu, memory.state, {-1, -1, -1, -1}, {1, 1, 1, 1}, random)};
+        write_image(gpu, before.alpha, Picture(before.alpha.extent()));
+
+        rig.embed(inputs);
+        const Embedded embedded = reference_input_stage(kernels.model, inputs, shape.hdr, old, tokens);
+        const std::vector<uint16_t> temporary = gpu.download<uint16_t>(now.history.alias());
+        const Picture guide = read_image(gpu, now.guide);
+        CHECK(token_error(std::span(temporary).subspan(memory.plan.tokens.offset / 2), embedded.tokens) < 0.04);
+        CHECK(psnr(guide, embedded.guide, 4) > 55);
+
+        const TrunkResult trunk{
+            random_tensor(tokens, engine::hidden_shape.inputs, random),
+            random_tensor({tokens.width / 2, tokens.height / 2}, engine::hidden_shape.inputs, random)};
+        rig.write(memory.kept, memory.plan.skip0.offset, to_halves(trunk.skip0));
+        rig.write(memory.kept, memory.plan.up1.offset, to_halves(trunk.up1));
+        const Picture output = rig.reconstruct(inputs);
+        const Picture history = read_image(gpu, now.history);
+        const Reconstructed expected =
+            reference_reconstruction(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
+        CHECK(largest_difference(history, expected.history) < 0.01);
+        CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
+        const auto to_working = [&](float value) { return shape.hdr ? 0.7F * value / (1 + 0.7F * value) : value; };
+        CHECK(largest_difference(map_colour(output, to_working), history, 3) < 2e-5);
+    }
+}
+
+}  // namespace d4r::test
