@@ -43,6 +43,8 @@ void multiply(Layer layer, uint source, uint result) {
     const uint subgroups = THREADS / SUBGROUP_SIZE;
     const uint rows = TOKENS / MATRIX_SIZE;
     const uint blocks = rows * (layer.outputs / MATRIX_SIZE);
+    // Never true. Validation layer 1.4.341 does not see coopMatLoad as a read, and without one reports a false hazard.
+    if (frame.token_columns == 0) tile[source] = weights[0];
     barrier();
     [[unroll]] for (uint first = 0; first < blocks; first += subgroups) {
         const uint block = first + gl_SubgroupID;

@@ -15,7 +15,7 @@ layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) readonly uniform image2D guide;
 layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) writeonly uniform image2D new_state;
-layout(set = 0, binding = BIND_NEW_ALPHA, r16) coherent uniform image2D new_alpha;
+layout(set = 0, binding = BIND_NEW_ALPHA, r16) writeonly uniform image2D new_alpha;
 
 float fourth_channel(vec3 working, float alpha) { return alpha; }
 
@@ -80,7 +80,7 @@ Filtered filter_samples(Window window, vec2 was, Controls controls, float detail
 }
 
 // `blend` is colour in the old history's space, and the gathered weight.
-void write_pixel(ivec2 pixel, vec4 blend) {
+void write_pixel(ivec2 pixel, vec4 blend, float alpha) {
     if (!is_in_picture(pixel)) return;
     vec3 shown = blend.rgb;
     vec3 stored = blend.rgb;
@@ -92,20 +92,22 @@ void write_pixel(ivec2 pixel, vec4 blend) {
         }
     }
     imageStore(new_history, pixel, vec4(stored, blend.a));
-    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? imageLoad(new_alpha, pixel).x : 1));
+    if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(alpha));
+    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? alpha : 1));
 }
 
 // Pixels change hands first, so that neighbouring threads write neighbouring pixels and fill whole memory sectors.
-void write_pixels(vec4 blends[4]) {
+void write_pixels(vec4 blends[4], vec4 alphas) {
     const uint pitch = THREADS + 2;
-    if (UPSCALE_ALPHA) memoryBarrierImage();
     barrier();
     [[unroll]] for (uint n = 0; n < 4; ++n) tile[n * pitch + gl_LocalInvocationIndex] = floatBitsToUint(blends[n]);
+    if (UPSCALE_ALPHA) tile[4 * pitch + gl_LocalInvocationIndex] = floatBitsToUint(alphas);
     barrier();
     const uint pixel = gl_LocalInvocationIndex % 4;
     [[unroll]] for (uint round = 0; round < 4; ++round) {
         const uint owner = round * TOKENS + gl_LocalInvocationIndex / 4;
-        write_pixel(2 * (first_quad() + local_quad(owner)) + pixel_of(pixel), uintBitsToFloat(tile[pixel * pitch + owner]));
+        write_pixel(2 * (first_quad() + local_quad(owner)) + pixel_of(pixel),
+                    uintBitsToFloat(tile[pixel * pitch + owner]), uintBitsToFloat(tile[4 * pitch + owner][pixel]));
     }
 }
 
@@ -127,6 +129,7 @@ void main() {
     if (quad == own_quad) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
     vec3 olds[4];
     warp_history(start, motion, sigmoid(controls.sharpen - 1), reads, olds);
+    const vec3 old_peak = trust * max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb));
     const Window window = finish_patch(samples, quad);
     const float detail = trust * sigmoid(controls.detail);
     const Filtered filtered = filter_samples(window, start + 0.5, controls, detail);
@@ -137,7 +140,10 @@ void main() {
     const float decay = sigmoid(controls.decay + 3);
     const float restrain = sigmoid(controls.restrain - 2);
     const float prior = exp2(clamp(controls.prior + 1, -6, 5));
+    const vec3 peak = max(high.rgb, old_peak);
+    const vec3 limit = peak * (1.5 - 0.5 * peak);
     vec4 blends[4];
+    vec4 alphas;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 pixel = pixel_of(n);
         const vec4 fresh = filtered.pixels[n] + vec4(detail * olds[n], 0);
@@ -156,9 +162,8 @@ void main() {
         const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3) - FALLOFF * distance);
         const vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
 
-        if (UPSCALE_ALPHA && is_in_picture(2 * own_quad + pixel)) imageStore(new_alpha, 2 * quad + pixel, blend.aaaa);
-        const vec3 peak = max(high.rgb, trust * reads[n].rgb);
-        blends[n] = vec4(clamp(blend.rgb, vec3(0), peak * (1.5 - 0.5 * peak)), (gathered + added) / MAX_WEIGHT);
+        blends[n] = vec4(clamp(blend.rgb, vec3(0), limit), (gathered + added) / MAX_WEIGHT);
+        alphas[n] = blend.a;
     }
-    write_pixels(blends);
+    write_pixels(blends, alphas);
 }

@@ -27,10 +27,11 @@ const uvec2 TILE_QUADS = uvec2(2 * TILE_WIDTH, 2 * TILE_ROWS);
 const uint TOKENS = TILE_WIDTH * TILE_ROWS;
 const uint THREADS = 4 * TOKENS;
 
-// At native size a token spans four render samples. The windows add one at each side, and a row is padded.
-const uint PATCH_SAMPLES = (4 * TILE_WIDTH + 4) * (4 * TILE_ROWS + 2);
-// The most that a layer takes, which is the embedding: its source and its result.
-const uint LAYER_GROUPS = TOKENS * ((4 * FEATURES + TOKEN_CHANNELS) / GROUP + 2);
+// Enough for each use of the shared tile:
+// - render samples at native size, with the windows' border and padded rows: (4 * TILE_WIDTH + 4) * (4 * TILE_ROWS + 2)
+// - the embedding's source and result: 20 * TOKENS
+// - finished pixels, their alphas and padding, which is this
+const uint TILE_VECTORS = 5 * THREADS + 8;
 
 layout(push_constant) uniform Push { StageConstants frame; };
 layout(set = 0, binding = BIND_WEIGHTS) readonly buffer Weights { uvec4 weights[]; };
@@ -38,8 +39,7 @@ layout(set = 0, binding = BIND_EXPOSURE) uniform FrameExposure { Exposure exposu
 layout(set = 0, binding = BIND_OLD_HISTORY) uniform sampler2D old_history;
 layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 
-// Render samples, tokens and finished pixels take turns in it.
-shared uvec4 tile[PATCH_SAMPLES > LAYER_GROUPS ? PATCH_SAMPLES : LAYER_GROUPS];
+shared uvec4 tile[TILE_VECTORS];
 
 #include "stages/pointwise.glsl"
 
@@ -60,6 +60,6 @@ uint quad_groups(uint channels) {
 float luma(vec3 colour) { return 0.25 * (colour.r + colour.b) + 0.5 * colour.g; }
 float lightness(vec3 colour) { return sqrt(luma(colour) + 1e-3); }
 float squash(float x) { return x / (1 + abs(x)); }
-float sigmoid(float x) { return 1 / (1 + exp(-x)); }
+float sigmoid(float x) { return 1 / (1 + exp2(-x)); }  // in base 2
 
 vec4 read_history(vec2 position) { return textureLod(old_history, position * frame.pixel_uv, 0); }

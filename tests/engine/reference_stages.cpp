@@ -25,7 +25,7 @@ float squash(float x) {
     return x / (1 + std::abs(x));
 }
 float sigmoid(float x) {
-    return 1 / (1 + std::exp(-x));
+    return 1 / (1 + std::exp2(-x));
 }
 float luma(const Texel& colour) {
     return 0.25F * (colour[0] + colour[2]) + 0.5F * colour[1];
@@ -241,7 +241,10 @@ Texel blend_pixel(const Window& window, const Picture& history, const Texel& gui
         const float fresh = filtered[c] / filtered[3] + detail * old[c];
         const float held =
             std::lerp(old[c], std::clamp(old[c], window.low[c], window.high[c]), sigmoid(k.restrain - 2));
-        const float peak = std::max(window.high[c], trust * bilinear[c]);
+        float peak = window.high[c];
+        for (const Index other : pixels) {
+            peak = std::max(peak, trust * window.history_of_pixel(history, motion, other)[c]);
+        }
         result[c] = std::clamp(std::lerp(std::lerp(fresh, held, keep), near[c], share), 0.F, peak * (1.5F - peak / 2));
     }
     return result;

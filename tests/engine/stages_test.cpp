@@ -114,7 +114,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
         const Picture history = read_image(gpu, now.history);
         const Reconstructed expected =
             reference_reconstruction(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
-        CHECK(largest_difference(history, expected.history) < 0.01);
+        CHECK(largest_difference(history, expected.history) < 0.005);
         CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
         const auto to_working = [&](float value) { return shape.hdr ? 0.7F * value / (1 + 0.7F * value) : value; };
         CHECK(largest_difference(map_colour(output, to_working), history, 3) < 2e-5);
