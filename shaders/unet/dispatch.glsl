@@ -110,6 +110,12 @@ void load_chunk(uvec2 origin, uint chunk) {
 }
 
 void main() {
+#ifdef BACKEND_COOPMAT
+    // Never runs. The validation layer does not see matrix loads, and takes a buffer with no other access for written.
+    if (dispatch.zero != 0) {
+        tile[0] = weights[0];
+    }
+#endif
     const uint chunks = INPUTS / CHUNK;
     uvec2 origin = gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT * RUN);
     const uint end = min(origin.y + HEIGHT * RUN, dispatch.size.y);
