@@ -14,6 +14,7 @@
 #include <string>
 
 #include "ngx_shim/immortal.hpp"
+#include "ngx_shim/location.hpp"
 
 namespace d4r::ngx::log {
 namespace {
@@ -32,6 +33,13 @@ std::filesystem::path state_folder() {
     if (const char* home = std::getenv("HOME")) return std::filesystem::path(home) / ".local" / "state";
 #endif
     return {};
+}
+
+/// `d4r install` leaves a log beside the library, where `d4r doctor` finds it whatever the Wine prefix or sandbox.
+std::filesystem::path installed_log() {
+    const std::filesystem::path file = library_path().replace_filename("d4r.log");
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(file, ignored) ? std::filesystem::absolute(file, ignored) : "";
 }
 
 class LogFile {
@@ -55,14 +63,16 @@ public:
         if (logger_) logger_->log(level, message);
     }
 
+    [[nodiscard]] bool is_installed() const { return !installed_.empty(); }
+
 private:
     void open() {
         const std::filesystem::path folder = state_folder();
-        if (folder.empty()) return;
+        if (!is_installed() && folder.empty()) return;
+        const std::filesystem::path file = is_installed() ? installed_ : folder / "d4r" / "d4r.log";
         try {
-            logger_ =
-                std::make_unique<spdlog::logger>("d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(
-                                                            (folder / "d4r" / "d4r.log").native(), max_file_bytes, 1));
+            logger_ = std::make_unique<spdlog::logger>(
+                "d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(file.native(), max_file_bytes, 1));
         } catch (const spdlog::spdlog_ex&) {
             return;  // A read-only home must not cost the player the upscaler.
         }
@@ -71,6 +81,7 @@ private:
         logger_->flush_on(Level::trace);  // the log matters most after a crash
     }
 
+    std::filesystem::path installed_ = installed_log();
     Level level_ = Level::info;
     bool tried_ = false;
     std::unique_ptr<spdlog::logger> logger_;
@@ -92,7 +103,7 @@ void write(Level level, std::string_view message) noexcept try {
     if (written.size() > max_lines_per_level) message = "too many lines of this level; the rest are left out";
 
     const CommonInfo host = state.host;
-    if (!host.log || !host.log_exclusive) state.file.write(level, message);
+    if (!host.log || !host.log_exclusive || state.file.is_installed()) state.file.write(level, message);
     lock.unlock();
 
     const LogLevel host_level = level == Level::debug ? LogLevel::verbose : LogLevel::on;
@@ -102,6 +113,18 @@ void write(Level level, std::string_view message) noexcept try {
     }
 } catch (...) {  // NOLINT(bugprone-empty-catch): there is nowhere left to report it
 }
+
+/// A game may load us and never call. That is worth knowing, but not worth creating a log for.
+bool announce_load() noexcept try {
+    if (installed_log().empty()) return false;
+    const std::u8string game = executable_path().u8string();
+    write(Level::info, "loaded by " + std::string(game.begin(), game.end()));
+    return true;
+} catch (...) {
+    return false;
+}
+
+[[maybe_unused]] const bool announced = announce_load();
 
 }  // namespace
 

@@ -8,6 +8,7 @@ ngx_core = static_library(
   'capabilities.cpp',
   'failure.cpp',
   'layer_proof.cpp',
+  'location.cpp',
   'log.cpp',
   'parameter_store.cpp',
   'plan.cpp',
