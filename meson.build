@@ -23,6 +23,10 @@ add_project_arguments(
 )
 # A game brings its own C++ runtime, of any age, so ours is linked in.
 add_project_link_arguments('-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections', language: 'cpp')
+if is_windows
+  add_project_arguments('-DWIN32_LEAN_AND_MEAN', '-DNOMINMAX', language: 'cpp')
+  add_project_link_arguments('-static', language: 'cpp')
+endif
 
 # Project headers are included by their path from here, as in "engine/engine.hpp".
 root_include = include_directories('.')
@@ -41,9 +45,11 @@ if not is_windows
   subdir('proxy')
 endif
 
-alias_target('dist-files', ngx_library, d4r_cli, is_windows ? [] : layer_library)
+alias_target('dist-files', ngx_libraries, d4r_cli, is_windows ? [] : layer_library)
 
 if get_option('tests')
   subdir('tests')
-  subdir('tools/tune')
+  if not is_windows
+    subdir('tools/tune')
+  endif
 endif

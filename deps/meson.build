@@ -14,7 +14,7 @@ endforeach
 
 threads_dep = dependency('threads')
 dl_dep = is_windows ? declare_dependency() : dependency('dl')
-zlib_dep = dependency('zlib', include_type: 'system')
+zlib_dep = dependency('zlib', include_type: 'system', static: is_windows or get_option('prefer_static'))
 zstd_dep = dependency('libzstd', include_type: 'system', required: false, disabler: true)
 inih_dep = dependency('inih', include_type: 'system', required: false, disabler: true)
 
@@ -47,3 +47,11 @@ tinyexr_dep = declare_dependency(
 )
 
 stb_dep = declare_dependency(link_with: static_library('stb', 'stb_image.c', 'stb_image_write.c', kwargs: foreign_code))
+
+if get_option('tests') and is_windows
+  catch2_dep = declare_dependency(
+    link_with: static_library('catch2', 'catch2.cpp', cpp_args: ['-O0', '-Wa,-mbig-obj'], kwargs: foreign_code),
+  )
+elif get_option('tests')
+  catch2_dep = dependency('catch2-with-main', version: '>= 3', include_type: 'system')
+endif

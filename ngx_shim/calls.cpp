@@ -17,7 +17,7 @@ void forget_host_when_idle() {
 }  // namespace
 
 Result init(DeviceKey key, uint32_t version, const CommonInfo* info,
-            const std::function<engine::BorrowedDevice()>& connect) {
+            const std::function<std::unique_ptr<Front>()>& connect) {
     log::attach_host(version >= logging_api_version ? info : nullptr);
     const Result result = guarded("Init", [&] {
         required(key.handle, "the device");
@@ -77,6 +77,14 @@ Result create_feature(DeviceKey key, Feature feature, Parameters* parameters, Ha
         Handle*& output = cleared(handle);
         require_supported(feature);
         output = runtime().create_feature(key, *required(parameters, "the parameter object"));
+    });
+}
+
+Result evaluate_feature(Api api, void* commands, const Handle* handle, const Parameters* parameters) {
+    return guarded("EvaluateFeature", [&] {
+        runtime().evaluate_feature(api, *required(handle, "the feature handle"),
+                                   required(commands, api == Api::d3d11 ? "the context" : "the command buffer"),
+                                   *required(parameters, "the parameter object"));
     });
 }
 

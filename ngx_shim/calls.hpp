@@ -8,9 +8,9 @@
 
 namespace d4r::ngx::calls {
 
-/// `connect` is the front's part: it checks the host's device and gives the Vulkan device behind it, or throws.
+/// `connect` is called only for a device that is not null.
 Result init(DeviceKey key, uint32_t version, const CommonInfo* info,
-            const std::function<engine::BorrowedDevice()>& connect);
+            const std::function<std::unique_ptr<Front>()>& connect);
 Result shutdown(DeviceKey key);
 
 Result get_parameters(Api api, Parameters** parameters);
@@ -20,6 +20,7 @@ Result destroy_parameters(Parameters* parameters);
 
 Result get_scratch_buffer_size(Feature feature, size_t* bytes);
 Result create_feature(DeviceKey key, Feature feature, Parameters* parameters, Handle** handle);
+Result evaluate_feature(Api api, void* commands, const Handle* handle, const Parameters* parameters);
 Result release_feature(const Handle* handle);
 
 }  // namespace d4r::ngx::calls

@@ -7,7 +7,7 @@
 #include "ngx/types.hpp"
 
 #ifdef _WIN32
-#define D4R_EXPORT extern "C" __declspec(dllexport)
+#define D4R_EXPORT extern "C"  // the linker picks each DLL's exports
 #else
 #define D4R_EXPORT extern "C" __attribute__((visibility("default")))
 #endif

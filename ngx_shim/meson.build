@@ -2,8 +2,7 @@
 ngx_abi_dep = declare_dependency(include_directories: include_directories('include'))
 
 ngx_core_dependencies = [ngx_abi_dep, engine_dep, spdlog_dep, dl_dep]
-ngx_core = static_library(
-  'ngx_core',
+ngx_sources = files(
   'calls.cpp',
   'capabilities.cpp',
   'failure.cpp',
@@ -14,21 +13,47 @@ ngx_core = static_library(
   'plan.cpp',
   'requests.cpp',
   'runtime.cpp',
+  'vulkan/exports.cpp',
+  'vulkan/front.cpp',
   'vulkan/gpu.cpp',
   'vulkan/images.cpp',
-  include_directories: root_include,
-  dependencies: ngx_core_dependencies,
 )
+if is_windows
+  ngx_sources += files(
+    'd3d/adapter.cpp',
+    'd3d/views.cpp',
+    'd3d11/exports.cpp',
+    'd3d11/submissions.cpp',
+    'd3d11/textures.cpp',
+    'windows/pin.cpp',
+  )
+endif
+ngx_core = static_library('ngx_core', ngx_sources, include_directories: root_include, dependencies: ngx_core_dependencies)
 
-ngx_library = shared_library(
-  'nvidia-ngx',
-  'vulkan/exports.cpp',
-  soversion: '1',
-  include_directories: root_include,
-  link_whole: ngx_core,
-  dependencies: ngx_core_dependencies,
-  # Never unloaded, since hosts keep parameter objects and callbacks that point into it.
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
-  link_depends: 'exports.map',
-  install: true,
-)
+ngx_common = {'include_directories': root_include, 'dependencies': ngx_core_dependencies, 'install': true}
+ngx_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
+
+if is_windows
+  dll_common = ngx_common + {'name_prefix': '', 'link_whole': ngx_core, 'install_dir': get_option('bindir')}
+  ngx_libraries = []
+  # Loaders look for the core under either name.
+  foreach name : ['_nvngx', 'nvngx']
+    ngx_libraries += shared_module(
+      name,
+      link_args: ['-Wl,--export-all-symbols', ngx_exports],
+      link_depends: 'exports.map',
+      kwargs: dll_common,
+    )
+  endforeach
+else
+  ngx_libraries = [shared_library(
+    'nvidia-ngx',
+    soversion: '1',
+    link_whole: ngx_core,
+    # Never unloaded, since hosts keep parameter objects and callbacks that point into it.
+    link_args: [ngx_exports, '-Wl,-z,nodelete'],
+    link_depends: 'exports.map',
+    kwargs: ngx_common,
+  )]
+endif
+ngx_library = ngx_libraries[0]

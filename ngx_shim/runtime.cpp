@@ -20,17 +20,17 @@ struct Runtime::LiveFeature {
 };
 
 struct Runtime::Device {
-    Device(DeviceKey device_key, const engine::BorrowedDevice& handles) : key(device_key), borrowed(handles) {}
+    Device(DeviceKey device_key, std::unique_ptr<Front> device_front)
+        : key(device_key), front(std::move(device_front)) {}
 
     [[nodiscard]] bool matches(DeviceKey other) const {
         return other.api == key.api && (!other.handle || other.handle == key.handle);
     }
 
     const DeviceKey key;
-    const engine::BorrowedDevice borrowed;
 
     std::mutex mutex;  ///< guards the rest, and serialises the engine
-    bool removed = false;
+    std::unique_ptr<Front> front;  ///< null once the device is removed
     std::optional<engine::Device> engine;  ///< made for the first feature: many games initialise NGX and never use it
     std::map<uint32_t, LiveFeature> features;
 };
@@ -67,10 +67,10 @@ void write_choices(Parameters& parameters, const Plan& plan) {
 
 }  // namespace
 
-void Runtime::add_device(DeviceKey key, const engine::BorrowedDevice& borrowed) {
+void Runtime::add_device(DeviceKey key, std::unique_ptr<Front> front) {
     const std::scoped_lock lock(mutex_);
     if (std::ranges::any_of(devices_, [&](const auto& device) { return device->matches(key); })) return;
-    devices_.push_back(std::make_shared<Device>(key, borrowed));
+    devices_.push_back(std::make_shared<Device>(key, std::move(front)));
 }
 
 void Runtime::remove_devices(DeviceKey key) {
@@ -84,9 +84,10 @@ void Runtime::remove_devices(DeviceKey key) {
     if (leaving.empty()) throw not_initialised();
     for (const auto& device : leaving) {
         const std::scoped_lock device_lock(device->mutex);
-        device->removed = true;
+        device->front->finish();
         device->features.clear();
         device->engine.reset();
+        device->front.reset();
         const std::scoped_lock lock(mutex_);
         std::erase_if(owners_, [&](const auto& entry) { return entry.second == device; });
     }
@@ -103,12 +104,13 @@ void Runtime::require_device(DeviceKey key) const {
 
 Handle* Runtime::create_feature(DeviceKey key, Parameters& parameters) {
     const std::shared_ptr<Device> device = find_device(key);
-    const CreateRequest request = read_create_request(parameters);
+    CreateRequest request = read_create_request(parameters);
 
     std::unique_lock device_lock(device->mutex);
-    if (device->removed) throw not_initialised();
-    const Plan plan = make_plan(request, device->borrowed);
-    if (!device->engine) device->engine.emplace(device->borrowed);
+    if (!device->front) throw not_initialised();
+    request.device_features |= device->front->device_features();
+    const Plan plan = make_plan(request, device->front->vulkan());
+    if (!device->engine) device->engine.emplace(device->front->vulkan());
 
     std::unique_lock lock(mutex_);
     Handle& handle = handles_.emplace_back(Handle{static_cast<uint32_t>(handles_.size() + 1)});
@@ -124,19 +126,21 @@ Handle* Runtime::create_feature(DeviceKey key, Parameters& parameters) {
     return &handle;
 }
 
-void Runtime::evaluate_feature(Handle handle, VkCommandBuffer cmd, const Parameters& parameters, ImageSource& images) {
+void Runtime::evaluate_feature(Api api, Handle handle, void* commands, const Parameters& parameters) {
     const std::shared_ptr<Device> device = find_owner(handle);
     const std::scoped_lock device_lock(device->mutex);
     const auto entry = device->features.find(handle.id);
     if (entry == device->features.end()) throw unknown_feature();
+    if (device->key.api != api) throw Failure(Result::feature_not_found, "this feature belongs to another graphics API");
     LiveFeature& feature = entry->second;
-    feature.upscaler.evaluate(cmd, read_frame(parameters, feature.request, images));
+    device->front->evaluate(commands, {parameters, feature.request, feature.upscaler});
 }
 
 void Runtime::release_feature(Handle handle) {
     const std::shared_ptr<Device> device = find_owner(handle);
     const std::scoped_lock device_lock(device->mutex);
     if (device->features.erase(handle.id) == 0) throw unknown_feature();
+    device->front->feature_released();
     const std::scoped_lock lock(mutex_);
     owners_.erase(handle.id);
 }

@@ -7,13 +7,12 @@
 #include <mutex>
 #include <vector>
 
-#include "engine/engine.hpp"
-#include "ngx_shim/requests.hpp"
+#include "ngx_shim/front.hpp"
 
 namespace d4r::ngx {
 
 /// A front. Each sees only the devices that were initialised through it.
-enum class Api : uint8_t { vulkan };
+enum class Api : uint8_t { vulkan, d3d11, d3d12 };
 
 /// The host's own handle for a device. Null stands for the API's latest device, or in remove_devices for all of them.
 struct DeviceKey {
@@ -24,7 +23,7 @@ struct DeviceKey {
 class Runtime {
 public:
     /// A device that is already known keeps its features.
-    void add_device(DeviceKey key, const engine::BorrowedDevice& borrowed);
+    void add_device(DeviceKey key, std::unique_ptr<Front> front);
     /// Releases their features too. The GPU must have finished with them.
     void remove_devices(DeviceKey key);
     [[nodiscard]] bool has_devices() const;
@@ -33,7 +32,7 @@ public:
 
     /// Writes the choices made back into `parameters`.
     [[nodiscard]] Handle* create_feature(DeviceKey key, Parameters& parameters);
-    void evaluate_feature(Handle handle, VkCommandBuffer cmd, const Parameters& parameters, ImageSource& images);
+    void evaluate_feature(Api api, Handle handle, void* commands, const Parameters& parameters);
     void release_feature(Handle handle);
 
     [[nodiscard]] uint64_t memory_bytes() const;

@@ -50,20 +50,25 @@ install_conda() {
         --override-channels --channel conda-forge "${@:2}" >/dev/null
 }
 
-# Unpacks Debian packages into a folder, with private apt state: no root, and the system stays as it is.
-unpack_debian() {
-    local dir=$1 state=$1/apt suite package
+# private_apt DIR deb|deb-src ARG...: runs apt-get in a folder, with private state: no root, and the system stays as it is.
+private_apt() {
+    local state=$1 suite
     command -v apt-get >/dev/null || die "./dev needs Debian 12; elsewhere use Meson directly (docs/building.md)"
     mkdir -p "$state/lists/partial"
     for suite in bookworm bookworm-backports trixie; do
-        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $suite main"
+        echo "$2 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $suite main"
     done >"$state/sources.list"
     local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$state"
         -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" update
-    (cd "$state" && "${apt[@]}" download "${@:2}")
-    for package in "$state"/*.deb; do dpkg-deb -x "$package" "$dir"; done
-    rm -rf "$state"
+    (cd "$state" && "${apt[@]}" "${@:3}")
+}
+
+unpack_debian() {
+    local dir=$1 package
+    private_apt "$dir/apt" deb download "${@:2}"
+    for package in "$dir"/apt/*.deb; do dpkg-deb -x "$package" "$dir"; done
+    rm -rf "$dir/apt"
 }
 
 # The build sees only these headers and programs of the conda environment, so none of its libraries gets linked.
@@ -97,17 +102,25 @@ prefer_static = true
 INI
 }
 
-# The one thing that comes from the system, so that what we build runs on its C library.
-install_compiler() {
-    ((EUID == 0)) || die "there is no C++ compiler. Run: sudo apt-get install g++"
-    apt-get update >&2
-    DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends g++ >&2
+# For what cannot live in the cache: compilers, so that what we build runs on the system's C library, and Wine.
+need_system_packages() {
+    local installed elevate=()
+    installed=$(dpkg-query --show --showformat '${db:Status-Status}\n' "$@" 2>/dev/null | grep -cx installed || true)
+    ((installed < $#)) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "some packages are missing. As root, run: apt-get install $*"
+        elevate=(sudo)
+    fi
+    echo "dev: installing $* with apt" >&2
+    "${elevate[@]}" apt-get -qq update >&2
+    "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq -o DPkg::Lock::Timeout=600 install --no-install-recommends "$@" >/dev/null
 }
 
 sdk=$(part_dir sdk "${sdk_pins[@]}" "$tools" "$(declare -f install_sdk)")
 
 need_toolchain() {
-    command -v g++ >/dev/null || install_compiler
+    command -v g++ >/dev/null || need_system_packages g++
     install_once "$tools" install_conda "${tools_pins[@]}"
     install_once "$sdk" install_sdk
     export PATH=$sdk/bin:$PATH CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1

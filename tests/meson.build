@@ -1,4 +1,7 @@
-catch2_dep = dependency('catch2-with-main', version: '>= 3', include_type: 'system')
+if is_windows
+  subdir('windows')
+  subdir_done()
+endif
 
 subdir('support')
 subdir('trunk')

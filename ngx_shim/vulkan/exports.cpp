@@ -5,8 +5,8 @@
 #include "ngx_shim/calls.hpp"
 #include "ngx_shim/capabilities.hpp"
 #include "ngx_shim/failure.hpp"
+#include "ngx_shim/vulkan/front.hpp"
 #include "ngx_shim/vulkan/gpu.hpp"
-#include "ngx_shim/vulkan/images.hpp"
 
 using namespace d4r;
 using namespace d4r::ngx;
@@ -21,7 +21,7 @@ namespace {
 constexpr uint32_t last_plausible_version = 0x1f;
 
 Result init(const engine::BorrowedDevice& given, uint32_t version, const CommonInfo* info) {
-    return calls::init({Api::vulkan, given.device}, version, info, [&] { return vulkan::connect(given); });
+    return calls::init({Api::vulkan, given.device}, version, info, [&] { return std::make_unique<vulkan::VulkanFront>(given); });
 }
 
 template <typename List>
@@ -113,11 +113,7 @@ Result NVSDK_NGX_VULKAN_CreateFeature1(VkDevice device, VkCommandBuffer, Feature
 
 Result NVSDK_NGX_VULKAN_EvaluateFeature(VkCommandBuffer cmd, const Handle* handle, const Parameters* parameters,
                                         void*) {
-    return guarded("EvaluateFeature", [&] {
-        vulkan::Images images;
-        runtime().evaluate_feature(*required(handle, "the feature handle"), required(cmd, "the command buffer"),
-                                   *required(parameters, "the parameter object"), images);
-    });
+    return calls::evaluate_feature(Api::vulkan, cmd, handle, parameters);
 }
 
 Result NVSDK_NGX_VULKAN_ReleaseFeature(Handle* handle) {

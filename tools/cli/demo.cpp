@@ -3,10 +3,10 @@
 #include <array>
 
 #include "client/files.hpp"
+#include "client/hosts.hpp"
 #include "client/png.hpp"
 #include "client/scene.hpp"
 #include "client/score.hpp"
-#include "client/vulkan_host.hpp"
 #include "commands.hpp"
 #include "comparison.hpp"
 #include "report.hpp"
@@ -33,10 +33,10 @@ Frame play(Game& game, const SceneDesc& scene, uint32_t frames) {
 void demo(const DemoOptions& options) {
     const GameDesc& desc = options.game;
     check_sizes(desc.render, desc.output);
-    VulkanHost host(options.host);
-    Game game(host, desc);
+    const auto host = make_host(options.host);
+    Game game(*host, desc);
     make_folder(options.picture.parent_path());
-    announce(host, game, desc);
+    announce(*host, game, desc);
 
     const SceneDesc scene{.render = desc.render,
                           .output = desc.output,

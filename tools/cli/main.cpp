@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "client/files.hpp"
+#include "client/hosts.hpp"
 #include "commands.hpp"
 
 namespace d4r::cli {
@@ -50,17 +51,17 @@ void add_count(CLI::App& command, const std::string& name, uint32_t& count, uint
 
 /// One of `choices` by its name, in either case.
 template <typename Enum, size_t Count>
-void add_choice(CLI::App& command, const std::string& name, Enum& value, const Enum (&choices)[Count],
+void add_choice(CLI::App& command, const std::string& option, Enum& value, const Enum (&choices)[Count],
                 const std::string& help) {
     std::vector<std::string> names;
-    for (const Enum choice : choices) names.emplace_back(ngx::name(choice));
+    for (const Enum choice : choices) names.emplace_back(name(choice));
     const auto store = [&value, &choices](const std::string& text) {
-        value = *std::ranges::find(choices, text, [](Enum choice) { return ngx::name(choice); });
+        value = *std::ranges::find(choices, text, [](Enum choice) { return name(choice); });
     };
-    command.add_option_function<std::string>(name, store, help)
+    command.add_option_function<std::string>(option, store, help)
         ->type_name(fmt::to_string(fmt::join(names, "|")))
         ->transform(CLI::IsMember(names, CLI::ignore_case).description(""))
-        ->default_str(std::string(ngx::name(value)));
+        ->default_str(std::string(name(value)));
 }
 
 /// Without --render, the render size is half of the output size.
@@ -85,6 +86,14 @@ void add_common(CLI::App& command, client::HostOptions& host, client::GameDesc& 
     command.add_flag("-v,--verbose", host.echo_log, "Show the library's log");
 }
 
+/// A game that knows nothing of d4r's keys leaves it to the layer to prove what its device can do.
+void add_game_kind(CLI::App& command, client::HostOptions& host) {
+    add_choice(command, "--api", host.api, client::all_apis, "The graphics API to call NGX through");
+    command.add_flag_callback(
+        "--plain-device", [&host] { host.device_features = 0; },
+        "Enable no optional Vulkan feature, as a game that does not know d4r");
+}
+
 void add_demo(CLI::App& app) {
     const auto options = std::make_shared<DemoOptions>();
     CLI::App& command = *app.add_subcommand("demo", "Upscale a built-in moving scene and write a side-by-side PNG");
@@ -96,6 +105,7 @@ void add_demo(CLI::App& app) {
     command.add_flag("--still", options->still, "Stop the camera and the ball");
     command.add_flag_callback("--ldr", [options] { options->game.hdr = false; }, "Tone-map before upscaling");
     add_common(command, options->host, options->game);
+    add_game_kind(command, options->host);
     command.footer("Example: d4r demo --render 320x180 --output 960x540 -o street.png");
     command.final_callback([options] { demo(*options); });
 }
@@ -109,6 +119,7 @@ void add_upscale(CLI::App& app) {
     add_path(command, "-o,--folder", options->folder, "Write DIR/output-NNN.exr for every frame")->type_name("DIR");
     command.add_flag("--score", options->score, "Print psnr, psnr_early and tpsnr against the references, as JSON");
     add_common(command, options->host, options->game);
+    add_game_kind(command, options->host);
     command.footer("Example: d4r upscale my-sequence -o out --preset E\ndocs/cli.md describes the sequence format.");
     command.final_callback([options] {
         if (options->folder.empty() && !options->score) throw CLI::RequiredError("-o DIR or --score");

@@ -5,9 +5,9 @@
 
 #include "client/exr.hpp"
 #include "client/files.hpp"
+#include "client/hosts.hpp"
 #include "client/score.hpp"
 #include "client/sequence.hpp"
-#include "client/vulkan_host.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 
@@ -64,10 +64,10 @@ void upscale(const UpscaleOptions& options) {
     desc.output = sequence.output;
     desc.hdr = sequence.hdr;
     desc.depth_inverted = sequence.depth_inverted;
-    VulkanHost host(options.host);
-    Game game(host, desc);
+    const auto host = make_host(options.host);
+    Game game(*host, desc);
     make_folder(options.folder);
-    announce(host, game, desc);
+    announce(*host, game, desc);
 
     const Scores scores = upscale_frames(game, sequence, options);
     if (!options.folder.empty()) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "client/image.hpp"
 #include "client/texels.hpp"
@@ -15,13 +16,20 @@
 
 namespace d4r::client {
 
+enum class Api : uint8_t { vulkan, d3d11, d3d12 };
+
 struct HostOptions {
+    Api api = Api::vulkan;
     std::filesystem::path library;  ///< empty: find_library()
     std::string device;             ///< an index or part of a name; empty: the most capable kind of device
     uint32_t device_features = ngx::device_feature::all;  ///< to enable where the GPU has them
     bool robust = false;                                  ///< robust buffer and image access, as vkd3d-proton asks for
     bool echo_log = false;
+    bool initialise_ngx = true;  ///< else Init and Shutdown are the caller's to call
 };
+
+/// Whether HostOptions::device names this GPU.
+[[nodiscard]] bool device_matches(std::string_view wanted, size_t index, std::string_view name);
 
 struct TextureDesc {
     enum class Role : uint8_t { input, output };
@@ -44,7 +52,7 @@ public:
 using OwnedParameters = std::unique_ptr<ngx::Parameters, std::function<void(ngx::Parameters*)>>;
 using OwnedFeature = std::unique_ptr<ngx::Handle, std::function<void(ngx::Handle*)>>;
 
-/// Every call, those of its textures too, has finished on the GPU when it returns. Outlives all that it hands out.
+/// Every call, those of its textures too, sees the results of those before it. Outlives all that it hands out.
 class Host {
 public:
     virtual ~Host() = default;
@@ -56,6 +64,12 @@ public:
     [[nodiscard]] virtual OwnedParameters create_parameters() = 0;
     [[nodiscard]] virtual OwnedFeature create_feature(ngx::Parameters& parameters) = 0;
     virtual void evaluate(const ngx::Handle& feature, const ngx::Parameters& parameters) = 0;
+
+    // For callers that make NGX calls of their own.
+    /// The VkDevice, ID3D11Device* or ID3D12Device*.
+    [[nodiscard]] virtual void* native_device() const = 0;
+    /// Gives `record` the command buffer, context or command list, and then runs what it recorded.
+    virtual void run(const std::function<void(void* commands)>& record) = 0;
 };
 
 }  // namespace d4r::client

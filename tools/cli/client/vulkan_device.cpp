@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <optional>
 #include <vector>
 
@@ -51,12 +50,7 @@ struct Candidate {
         return std::ranges::find(order, properties.deviceType) - order.begin();
     }
     [[nodiscard]] bool matches(std::string_view wanted) const {
-        if (!wanted.empty() && wanted.find_first_not_of("0123456789") == std::string_view::npos && wanted.size() <= 2) {
-            return wanted == std::to_string(index);
-        }
-        const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-        const std::string_view name = properties.deviceName;
-        return wanted.empty() || !std::ranges::search(name, wanted, {}, lower, lower).empty();
+        return device_matches(wanted, index, properties.deviceName);
     }
 };
 

@@ -5,9 +5,11 @@ namespace d4r::client {
 VulkanHost::VulkanHost(const HostOptions& options)
     : library_(options.library.empty() ? find_library() : options.library),
       exports_(library_.exports<ngx::vulkan::Exports>()),
+      owns_ngx_(options.initialise_ngx),
       device_(options),
       commands_(device_),
       staging_(device_) {
+    if (!owns_ngx_) return;
     const ngx::CommonInfo info = capture_log(options.echo_log);
     check(exports_.Init_Ext2(/*application=*/0, L".", device_.instance(), device_.gpu(), device_.handle(),
                              vkGetInstanceProcAddr, vkGetDeviceProcAddr, ngx::api_version, &info),
@@ -16,7 +18,7 @@ VulkanHost::VulkanHost(const HostOptions& options)
 
 VulkanHost::~VulkanHost() {
     device_.vk().vkDeviceWaitIdle(device_.handle());
-    exports_.Shutdown1(device_.handle());
+    if (owns_ngx_) exports_.Shutdown1(device_.handle());
 }
 
 std::unique_ptr<Texture> VulkanHost::create_texture(const TextureDesc& desc) {

@@ -21,6 +21,9 @@ public:
     [[nodiscard]] OwnedFeature create_feature(ngx::Parameters& parameters) override;
     void evaluate(const ngx::Handle& feature, const ngx::Parameters& parameters) override;
 
+    [[nodiscard]] void* native_device() const override { return device_.handle(); }
+    void run(const std::function<void(void* commands)>& record) override { commands_.run(record); }
+
     // For callers that keep frames in flight, or make calls of their own.
     [[nodiscard]] const VulkanDevice& device() const { return device_; }
     [[nodiscard]] const ngx::vulkan::Exports& exports() const { return exports_; }
@@ -29,6 +32,7 @@ public:
 private:
     Library library_;
     ngx::vulkan::Exports exports_;
+    bool owns_ngx_;
     VulkanDevice device_;
     VulkanCommands commands_;
     VulkanStaging staging_;

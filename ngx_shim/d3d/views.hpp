@@ -1,0 +1,54 @@
+// From the Direct3D textures of one frame to Vulkan views.
+#pragma once
+
+#include <dxgiformat.h>
+
+#include <array>
+
+#include "engine/vk/context.hpp"
+#include "ngx_shim/requests.hpp"
+
+namespace d4r::ngx::d3d {
+
+/// What a front finds out about a 2D texture. Only its first mip level and array layer are used.
+struct Texture {
+    VkImage image = VK_NULL_HANDLE;
+    VkFormat image_format = VK_FORMAT_UNDEFINED;  ///< as the translation layer created it
+    DXGI_FORMAT declared_format = DXGI_FORMAT_UNKNOWN;
+    VkExtent2D size{};
+    uint32_t samples = 1;
+    bool shader_readable = false;
+    bool unordered_access = false;
+};
+
+/// What a layout transition of the used subresource names: depth and stencil move together.
+[[nodiscard]] VkImageSubresourceRange barrier_range(VkFormat image_format);
+
+/// The views of one frame. The front keeps them until the GPU has run it.
+/// They are made anew for every frame, because a cache could not know when a handle comes to mean another image.
+class FrameViews {
+public:
+    using Role = ImageSource::Role;
+
+    /// `context` outlives this.
+    explicit FrameViews(const engine::vk::Context& context) : context_(&context) {}
+
+    /// Once for each role, the output last. Throws for a texture that cannot serve in its role.
+    /// The region's layout is SHADER_READ_ONLY_OPTIMAL, or GENERAL for the output.
+    [[nodiscard]] engine::ImageRegion add(const Texture& texture, Role role, const char* key);
+
+private:
+    using OwnedView = engine::vk::Owned<VkImageView, &VolkDeviceTable::vkDestroyImageView>;
+    struct Entry {
+        OwnedView view;
+        VkImage image = VK_NULL_HANDLE;
+        const char* key = nullptr;
+    };
+
+    void check(const Texture& texture, Role role, const char* key) const;
+
+    const engine::vk::Context* context_;
+    std::array<Entry, ImageSource::role_count> entries_;
+};
+
+}  // namespace d4r::ngx::d3d

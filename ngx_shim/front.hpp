@@ -1,0 +1,38 @@
+// The part of the library that depends on the host's graphics API.
+#pragma once
+
+#include "engine/engine.hpp"
+#include "ngx_shim/requests.hpp"
+
+namespace d4r::ngx {
+
+/// One EvaluateFeature call on a live feature.
+struct Evaluation {
+    const Parameters& parameters;
+    const CreateRequest& request;
+    engine::Upscaler& upscaler;
+
+    [[nodiscard]] engine::Frame read(ImageSource& images) const { return read_frame(parameters, request, images); }
+};
+
+/// What a front keeps for one of the host's devices, from Init to Shutdown. Its constructor throws for a device that
+/// it cannot use. The runtime serialises calls under a lock, so only the constructor may write to the log.
+class Front {
+public:
+    virtual ~Front() = default;
+
+    /// The Vulkan device behind the host's.
+    [[nodiscard]] virtual const engine::BorrowedDevice& vulkan() const = 0;
+    /// The device_feature bits that a translation layer reports as enabled.
+    [[nodiscard]] virtual uint32_t device_features() const { return 0; }
+
+    /// `commands` is the host's command buffer, command list or context, and is not null.
+    virtual void evaluate(void* commands, const Evaluation& evaluation) = 0;
+
+    /// Told of each feature that the host releases.
+    virtual void feature_released() noexcept {}
+    /// Before the engine is destroyed: waits for whatever the front itself has submitted.
+    virtual void finish() noexcept {}
+};
+
+}  // namespace d4r::ngx

@@ -1,0 +1,73 @@
+# Sourced by ./dev: the MinGW cross compiler, and Wine with DXVK to run what it builds.
+
+# Debian 12 has one version of each: GCC 12 and Wine 8.
+mingw_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev)
+wine_packages=(wine wine64 xvfb xauth)
+# Debian has no Catch2 for MinGW, so its source is compiled with the tests.
+catch2_source_pin='catch2=3.7.1-0.5'
+dxvk_pin='dxvk-wine64=2.6*'
+
+install_windows_sdk() {
+    local dir=$1
+    mkdir -p "$dir"/{include,apt}
+    ln -s "$sdk"/usr/include/{vulkan,vk_video,vk_mem_alloc.h,spdlog,fmt,CLI,nlohmann,stb,volk.[ch],tinyexr.h} "$dir/include"
+    private_apt "$dir/apt" deb-src source --download-only "$catch2_source_pin"
+    tar -xf "$dir"/apt/catch2_*.orig.tar.gz -C "$dir" --strip-components 1 --wildcards '*/src/catch2' '*/extras/catch_amalgamated.*'
+    rm -rf "$dir/apt"
+    # Every one of Catch2's headers becomes a name for the amalgamated one.
+    mv "$dir"/extras/catch_amalgamated.* "$dir/include"
+    local header
+    for header in $(cd "$dir/src" && find catch2 -name '*.hpp'); do
+        mkdir -p "$dir/include/${header%/*}"
+        echo '#include <catch_amalgamated.hpp>' >"$dir/include/$header"
+    done
+    rm -rf "$dir"/{src,extras}
+    cat >"$dir/cross.ini" <<INI
+[binaries]
+c = ['$sdk/bin/ccache', 'x86_64-w64-mingw32-gcc-posix']
+cpp = ['$sdk/bin/ccache', 'x86_64-w64-mingw32-g++-posix']
+ar = 'x86_64-w64-mingw32-ar'
+strip = 'x86_64-w64-mingw32-strip'
+windres = 'x86_64-w64-mingw32-windres'
+
+[built-in options]
+c_args = ['-isystem', '$dir/include']
+cpp_args = ['-isystem', '$dir/include']
+
+[host_machine]
+system = 'windows'
+cpu_family = 'x86_64'
+cpu = 'x86_64'
+endian = 'little'
+INI
+}
+
+# DXVK goes where Proton puts it. Debian's files are ordinary DLLs under another name.
+install_wine_prefix() {
+    local dir=$1 name
+    unpack_debian "$dir/dxvk" "$dxvk_pin"
+    WINEPREFIX=$dir/prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= xvfb-run -a sh -ec '
+        wineboot --init
+        wine reg add "HKCU\\Software\\Wine\\WineDbg" /v ShowCrashDialog /t REG_DWORD /d 0 /f
+        wineserver --wait' 9>&-
+    for name in d3d11 dxgi; do
+        cp "$(find "$dir/dxvk" -name "$name.dll.so")" "$dir/prefix/drive_c/windows/system32/$name.dll"
+    done
+    rm -rf "$dir/dxvk"
+}
+
+windows_sdk=$(part_dir windows-sdk "$catch2_source_pin" "$sdk" "$(declare -f install_windows_sdk)")
+wine_rig=$(part_dir wine "$dxvk_pin" "$(declare -f install_wine_prefix)")
+
+need_mingw() {
+    need_toolchain
+    need_system_packages "${mingw_packages[@]}"
+    install_once "$windows_sdk" install_windows_sdk
+}
+
+need_wine() {
+    need_toolchain
+    need_system_packages "${wine_packages[@]}"
+    install_once "$wine_rig" install_wine_prefix
+    export D4R_WINE_RIG=$wine_rig
+}
