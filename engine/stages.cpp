@@ -22,19 +22,24 @@ std::vector<VkDescriptorType> game_bindings(const vk::Context& context) {
     return types;
 }
 
-/// On the vector backends a tile has a token for each lane of a subgroup, so that the lanes share their weights.
-uint32_t tile_height(const vk::Context& context, const Target& target) {
-    const uint32_t lanes =
-        target.subgroup_size != 0 ? target.subgroup_size : context.properties().subgroup.subgroupSize;
-    const bool is_wide = target.backend != Backend::coopmat && lanes > glsl::TILE_WIDTH * glsl::TILE_HEIGHT;
-    return is_wide ? 2 * glsl::TILE_HEIGHT : glsl::TILE_HEIGHT;
+uint32_t subgroup_size(const vk::Context& context, const Target& target) {
+    return target.subgroup_size != 0 ? target.subgroup_size : context.properties().subgroup.subgroupSize;
 }
 
 }  // namespace
 
-Stages::Stages(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+StageTiling choose_tiling(const vk::Context& context, const Target& target) {
+    constexpr uint32_t amd = 0x1002;
+    if (target.backend == Backend::coopmat) {
+        return {glsl::MATRIX_TILE_HEIGHT};
+    }
+    return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
+}
+
+Stages::Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
+               PackedWeights& weights)
     : target_(target),
-      tile_height_(tile_height(context, target)),
+      tiling_(tiling),
       hidden_weights_(pack_pointwise(model.convolution(hidden_shape), target, weights)),
       head_weights_(pack_pointwise(model.convolution(head_shape), target, weights)),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
@@ -45,10 +50,11 @@ Stages::Stages(const vk::Context& context, const Model& model, const Target& tar
       input_(build("input", {pack_pointwise(model.convolution(embed_shape), target, weights)})) {}
 
 vk::Pipeline Stages::build(std::string_view name, std::initializer_list<uint32_t> constants) const {
-    const uint32_t threads = 4 * glsl::TILE_WIDTH * tile_height_;
-    vk::PipelineDesc desc{shader(name, target_.backend),
-                          {target_.matrix_size, target_.subgroup_size, tile_height_, threads},
-                          target_.subgroup_size};
+    const uint32_t threads = 4 * glsl::TILE_WIDTH * tiling_.rows;
+    vk::PipelineDesc desc{
+        shader(name, target_.backend),
+        {target_.matrix_size, subgroup_size(layout_.context(), target_), tiling_.rows, threads, tiling_.lane_tokens},
+        target_.subgroup_size};
     desc.constants.insert(desc.constants.end(), constants);
     return {layout_, desc};
 }
@@ -72,7 +78,7 @@ void Stages::embed(const vk::Commands& commands, const StageSets& sets, const gl
                    VkExtent2D tokens) const {
     commands.bind(layout_, {sets.own, sets.game});
     commands.push(layout_, constants);
-    commands.dispatch(input_, tokens.width / glsl::TILE_WIDTH, tokens.height / tile_height_);
+    commands.dispatch(input_, tokens.width / glsl::TILE_WIDTH, tokens.height / tiling_.rows);
 }
 
 void Stages::reconstruct(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants,
@@ -81,7 +87,7 @@ void Stages::reconstruct(const vk::Commands& commands, const StageSets& sets, co
     commands.push(layout_, constants);
     commands.dispatch(reconstruct_[upscale_alpha ? 1 : 0],
                       vk::divide_up<uint32_t>(constants.output_size[0], 4 * glsl::TILE_WIDTH),
-                      vk::divide_up<uint32_t>(constants.output_size[1], 4 * tile_height_));
+                      vk::divide_up<uint32_t>(constants.output_size[1], 4 * tiling_.rows));
 }
 
 }  // namespace d4r::engine

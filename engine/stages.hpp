@@ -20,11 +20,25 @@ struct StageSets {
     VkDescriptorSet game = VK_NULL_HANDLE;
 };
 
+/// How the stages' workgroups divide their tokens.
+struct StageTiling {
+    uint32_t rows = 0;         ///< of glsl::TILE_WIDTH tokens; coopmat has glsl::MATRIX_TILE_HEIGHT
+    uint32_t lane_tokens = 1;  ///< vector backends: the tokens for which a thread uses each weight that it loads
+};
+
+/// With scalar loads a weight is free if a whole subgroup shares it, and that may have 64 lanes.
+inline constexpr StageTiling scalar_load_tiling{8, 1};
+/// Without them each load must serve several tokens.
+inline constexpr StageTiling vector_load_tiling{4, 4};
+
+[[nodiscard]] StageTiling choose_tiling(const vk::Context& context, const Target& target);
+
 /// Pipelines, which every feature of one model and backend shares. Nothing here records a barrier.
 class Stages {
 public:
     /// Appends its layers to `weights`.
-    Stages(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
+    Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
+           PackedWeights& weights);
 
     /// Builds the reconstruction that a feature needs, unless an earlier one did.
     void prepare(bool upscale_alpha);
@@ -43,7 +57,7 @@ private:
     [[nodiscard]] vk::Pipeline build(std::string_view name, std::initializer_list<uint32_t> constants) const;
 
     Target target_;
-    uint32_t tile_height_;
+    StageTiling tiling_;
     uint32_t hidden_weights_ = 0;
     uint32_t head_weights_ = 0;
     vk::Sampler bilinear_;

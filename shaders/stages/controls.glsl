@@ -1,10 +1,10 @@
 // The last decoder level and the head, which give each quad its controls.
 
-layout(constant_id = 4) const uint HIDDEN_WEIGHTS = 0;
-layout(constant_id = 5) const uint HEAD_WEIGHTS = 0;
+layout(constant_id = 5) const uint HIDDEN_WEIGHTS = 0;
+layout(constant_id = 6) const uint HEAD_WEIGHTS = 0;
 
-layout(set = 0, binding = BIND_SKIP) readonly buffer Skip { uvec4 skip[]; };
-layout(set = 0, binding = BIND_DECODED) readonly buffer Decoded { uvec4 decoded[]; };
+layout(set = 0, binding = BIND_SKIP) restrict readonly buffer Skip { uvec4 skip[]; };
+layout(set = 0, binding = BIND_DECODED) restrict readonly buffer Decoded { uvec4 decoded[]; };
 
 const uint DECODED_GROUPS = DECODED_CHANNELS / GROUP;
 
@@ -31,7 +31,7 @@ void load_tokens() {
     const uint token = gl_LocalInvocationIndex / DECODED_GROUPS;
     const uint group = gl_LocalInvocationIndex % DECODED_GROUPS;
     tile[token * token_pitch(DECODED_CHANNELS) + group] =
-        upsample_and_add(ivec2(gl_WorkGroupID.xy * TILE + local_token(token)), group);
+        upsample_and_add(first_token() + local_token(token), group);
 }
 
 // In the order of the head's channels.

@@ -18,7 +18,7 @@ const float MOST_USABLE = 1e12;
 
 layout(local_size_x = THREADS) in;
 layout(push_constant) uniform Push { ExposureConstants frame; };
-layout(set = 0, binding = BIND_PROGRESS) readonly buffer Progress { uint finished_frame; };
+layout(set = 0, binding = BIND_PROGRESS) restrict readonly buffer Progress { uint finished_frame; };
 layout(set = 0, binding = BIND_NEW_EXPOSURE) buffer NewExposure { Exposure exposure; };
 layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 layout(set = 1, binding = BIND_GIVEN_EXPOSURE) uniform texture2D exposure_image;

@@ -7,9 +7,9 @@
 
 const float MASK_STRENGTH = 0.85;
 
-layout(constant_id = 4) const uint EMBED_WEIGHTS = 0;
+layout(constant_id = 5) const uint EMBED_WEIGHTS = 0;
 
-layout(set = 0, binding = BIND_TOKENS) writeonly buffer Tokens { uvec4 tokens[]; };
+layout(set = 0, binding = BIND_TOKENS) restrict writeonly buffer Tokens { uvec4 tokens[]; };
 layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
 layout(set = 0, binding = BIND_OLD_STATE) uniform sampler2D old_state;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) writeonly uniform image2D new_guide;
@@ -52,13 +52,9 @@ void describe_quad(out uvec4 features[FEATURES / GROUP]) {
     const vec3 before = valid ? stored_guide : vec3(motion, surface.depth);
 
     const vec4 middle_sample = window_sample(window, ivec2(0));
-    vec3 low = middle_sample.rgb;
-    vec3 high = low;
-    [[unroll]] for (int tap = 0; tap < 9; ++tap) {
-        const vec3 colour = window_sample(window, ivec2(tap % 3, tap / 3) - 1).rgb;
-        low = min(low, colour);
-        high = max(high, colour);
-    }
+    const Range range = window_range(window);
+    const vec3 low = range.low.rgb;
+    const vec3 high = range.high.rgb;
     const float middle = 0.5 * (lightness(low) + lightness(high));
     const float gain = 2 / (lightness(high) - lightness(low) + 0.04);
     const float linear_gain = valid ? gain * 0.5 / middle : 0;
@@ -107,7 +103,7 @@ void main() {
     const uint token = gl_LocalInvocationIndex / groups;
     const uint group = gl_LocalInvocationIndex % groups;
     if (token < TOKENS) {
-        const uvec2 at = gl_WorkGroupID.xy * TILE + local_token(token);
+        const ivec2 at = first_token() + local_token(token);
         tokens[(at.y * frame.token_columns + at.x) * groups + group] = tile[embedded + token * token_pitch(TOKEN_CHANNELS) + group];
     }
 }

@@ -2,7 +2,7 @@
 
 // A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
 const uint TILE_WIDTH = 8;
-const uint TILE_HEIGHT = 4;  // twice that on the vector backends, where subgroups have 64 lanes
+const uint MATRIX_TILE_HEIGHT = 2;  // on the other backends it is specialised
 
 const uint FEATURES = 32;  // for each quad
 const uint CONTROLS = 16;  // for each quad, with its recurrent state

@@ -67,52 +67,54 @@ const uint WORD_OUTPUTS = 2;
 Word unpack_word(uint bits) { return unpack_pair(bits); }
 #endif
 
-const uint LANE_TOKENS = 1;
-const uint MOST_WORDS = CONTROLS / WORD_OUTPUTS / LANE_TOKENS;
+const uint MOST_WORDS = CONTROLS / WORD_OUTPUTS;  // for all of a thread's tokens
 
-// A thread makes one slice of the outputs for its tokens.
+// A thread makes one slice of the outputs for `count` tokens.
 void multiply(Layer layer, uint source, uint result) {
-    const uint lanes = TOKENS / LANE_TOKENS;
+    const uint layer_words = layer.outputs / WORD_OUTPUTS;
+    const uint count = min(LANE_TOKENS, layer.outputs / GROUP);
+    const uint lanes = TOKENS / count;
     // From the subgroup's number, so that the compiler can prove the weights uniform and use scalar loads.
     const uint subgroup_size = THREADS / gl_NumSubgroups;
     const uint thread = gl_SubgroupID * subgroup_size + gl_SubgroupInvocationID;
-    const uint slice = (subgroup_size <= lanes ? gl_SubgroupID * subgroup_size : thread) / lanes;
-    const uint layer_words = layer.outputs / WORD_OUTPUTS;
-    const uint words = layer_words / (4 * LANE_TOKENS);
+    const uint slice = (SUBGROUP_SIZE <= lanes ? gl_SubgroupID * subgroup_size : thread) / lanes;
+    const uint words = layer_words / (4 * count);
 
-    Word sums[LANE_TOKENS][MOST_WORDS];
+    Word sums[MOST_WORDS];
     [[unroll]] for (uint word = 0; word < words; ++word) {
         const Word bias = unpack_word(weights[layer.weights + slice * words + word].x);
-        [[unroll]] for (uint n = 0; n < LANE_TOKENS; ++n) sums[n][word] = bias;
+        [[unroll]] for (uint n = 0; n < count; ++n) sums[n * words + word] = bias;
     }
     barrier();
     [[dont_unroll]] for (uint group = 0; group < layer.inputs / GROUP; ++group) {
         uvec4 values[LANE_TOKENS];
-        [[unroll]] for (uint n = 0; n < LANE_TOKENS; ++n) {
+        [[unroll]] for (uint n = 0; n < count; ++n) {
             values[n] = tile[source + (n * lanes + thread % lanes) * token_pitch(layer.inputs) + group];
         }
         const uint first = layer.weights + layer_words + 2 * (group * layer_words + slice * words);
         [[unroll]] for (uint i = 0; i < 2 * words; ++i) {
             const uvec4 factors = weights[first + i];
-            [[unroll]] for (uint n = 0; n < LANE_TOKENS; ++n) {
+            [[unroll]] for (uint n = 0; n < count; ++n) {
                 [[unroll]] for (uint k = 0; k < 4; ++k) {
                     const Word value = Word(unpack_pair(values[n][i % 2 * 2 + k / 2])[k % 2]);
-                    sums[n][i / 2] = fma(value, unpack_word(factors[k]), sums[n][i / 2]);
+                    sums[n * words + i / 2] = fma(value, unpack_word(factors[k]), sums[n * words + i / 2]);
                 }
             }
         }
     }
 
     const uint pairs = words * WORD_OUTPUTS / 2;
-    [[unroll]] for (uint n = 0; n < LANE_TOKENS; ++n) {
+    [[unroll]] for (uint n = 0; n < count; ++n) {
         const uint token = result + (n * lanes + thread % lanes) * token_pitch(layer.outputs);
         [[unroll]] for (uint i = 0; i < pairs; ++i) {
 #ifdef BACKEND_FP32
-            const Pair sum = Pair(sums[n][2 * i], sums[n][2 * i + 1]);
+            const Pair sum = Pair(sums[n * words + 2 * i], sums[n * words + 2 * i + 1]);
 #else
-            const Pair sum = sums[n][i];
+            const Pair sum = sums[n * words + i];
 #endif
-            const uvec2 at = pairs % 4 == 0 ? uvec2(slice * (pairs / 4) + i / 4, i % 4) : uvec2((slice * pairs + i) / 4, (slice * pairs + i) % 4);
+            // The first form tells the compiler when whole groups are written.
+            const uint pair = slice * pairs + i;
+            const uvec2 at = pairs % 4 == 0 ? uvec2(slice * (pairs / 4) + i / 4, i % 4) : uvec2(pair / 4, pair % 4);
             tile[token + at.x][at.y] = pack_pair(layer.relu ? max(sum, Pair(0)) : sum);
         }
     }

@@ -9,7 +9,7 @@
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
-layout(constant_id = 6) const bool UPSCALE_ALPHA = false;
+layout(constant_id = 7) const bool UPSCALE_ALPHA = false;
 
 layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
@@ -50,33 +50,38 @@ void warp_history(vec2 start, vec2 motion, float sharpen, vec4 reads[4], out vec
     }
 }
 
-struct Filtered {
-    vec4 pixels[4];
-    vec4 low, high;  // of the samples
-};
-
 // A slanted Gaussian over the window, less `detail` times the history at the samples' places.
-Filtered filter_samples(Window window, vec2 was, Controls controls, float detail) {
-    const vec2 along = exp2(0.5 * clamp(controls.narrowness, -3, 1.5) + 1);
-    const float slant = 1.9 * squash(controls.slant) * along.x * along.y;
-    Filtered result = {{vec4(0), vec4(0), vec4(0), vec4(0)}, vec4(1), vec4(0)};
-    vec4 totals = vec4(0);
+//
+// Relative to the middle sample's, the weight of tap (i, j) is a factor for its column, times one for its row, times
+// one for i * j. So a pixel needs four exponentials instead of nine.
+void filter_samples(Window window, vec2 was, Controls controls, float detail, out vec4 filtered[4]) {
+    vec4 values[9];
     [[unroll]] for (int t = 0; t < 9; ++t) {
         const ivec2 tap = ivec2(t % 3, t / 3) - 1;
-        vec4 value = window_sample(window, tap);
-        result.low = min(result.low, value);
-        result.high = max(result.high, value);
-        value.rgb -= detail * read_history(was + (window.offset + vec2(tap)) * frame.ratio).rgb;
-        [[unroll]] for (uint n = 0; n < 4; ++n) {
-            const vec2 d = pixel_offset(window, pixel_of(n)) + vec2(tap);
-            const vec2 scaled = along * along * d;
-            const float weight = exp2(-(d.x * (scaled.x + slant * d.y) + scaled.y * d.y));
-            result.pixels[n] += weight * value;
-            totals[n] += weight;
-        }
+        values[t] = window_sample(window, tap);
+        values[t].rgb -= detail * read_history(was + (window.offset + vec2(tap)) * frame.ratio).rgb;
     }
-    [[unroll]] for (uint n = 0; n < 4; ++n) result.pixels[n] /= totals[n];
-    return result;
+    const vec2 along = exp2(0.5 * clamp(controls.narrowness, -3, 1.5) + 1);
+    const vec2 square = along * along;
+    const float slant = 1.9 * squash(controls.slant) * along.x * along.y;
+    const vec2 diagonals = exp2(vec2(-slant, slant));
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        const vec2 offset = pixel_offset(window, pixel_of(n));
+        const vec2 slope = 2 * square * offset + slant * offset.yx;
+        const vec2 before = exp2(slope - square);
+        const vec2 after = exp2(-slope - square);
+        const float tap_weights[9] = {before.x * before.y * diagonals.x, before.y, after.x * before.y * diagonals.y,
+                                      before.x,                          1,        after.x,
+                                      before.x * after.y * diagonals.y,  after.y,  after.x * after.y * diagonals.x};
+        vec4 sum = values[4];
+        float total = 1;
+        [[unroll]] for (uint t = 0; t < 9; ++t) {
+            if (t == 4) continue;
+            sum += tap_weights[t] * values[t];
+            total += tap_weights[t];
+        }
+        filtered[n] = sum / total;
+    }
 }
 
 // `blend` is colour in the old history's space, and the gathered weight.
@@ -93,7 +98,7 @@ void write_pixel(ivec2 pixel, vec4 blend, float alpha) {
     }
     imageStore(new_history, pixel, vec4(stored, blend.a));
     if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(alpha));
-    write_output(frame.output_origin + pixel, vec4(shown, UPSCALE_ALPHA ? alpha : 1));
+    write_output(frame.output_origin + pixel, vec4(shown, alpha));
 }
 
 // Pixels change hands first, so that neighbouring threads write neighbouring pixels and fill whole memory sectors.
@@ -107,7 +112,8 @@ void write_pixels(vec4 blends[4], vec4 alphas) {
     [[unroll]] for (uint round = 0; round < 4; ++round) {
         const uint owner = round * TOKENS + gl_LocalInvocationIndex / 4;
         write_pixel(2 * (first_quad() + local_quad(owner)) + pixel_of(pixel),
-                    uintBitsToFloat(tile[pixel * pitch + owner]), uintBitsToFloat(tile[4 * pitch + owner][pixel]));
+                    uintBitsToFloat(tile[pixel * pitch + owner]),
+                    UPSCALE_ALPHA ? uintBitsToFloat(tile[4 * pitch + owner][pixel]) : 1);
     }
 }
 
@@ -127,15 +133,17 @@ void main() {
 
     const Controls controls = predict_controls();
     if (quad == own_quad) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
+    const Window window = finish_patch(samples, quad);
+    const Range range = window_range(window);
+    const float detail = trust * sigmoid(controls.detail);
+    vec4 filtered[4];
+    filter_samples(window, start + 0.5, controls, detail, filtered);
     vec3 olds[4];
     warp_history(start, motion, sigmoid(controls.sharpen - 1), reads, olds);
-    const vec3 old_peak = trust * max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb));
-    const Window window = finish_patch(samples, quad);
-    const float detail = trust * sigmoid(controls.detail);
-    const Filtered filtered = filter_samples(window, start + 0.5, controls, detail);
 
-    const vec4 low = filtered.low;
-    const vec4 high = filtered.high;
+    const vec4 low = range.low;
+    const vec4 high = range.high;
+    const vec3 old_peak = trust * max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb));
     const float contrast = luma(high.rgb) - luma(low.rgb) + 0.02;
     const float decay = sigmoid(controls.decay + 3);
     const float restrain = sigmoid(controls.restrain - 2);
@@ -143,16 +151,9 @@ void main() {
     const vec3 peak = max(high.rgb, old_peak);
     const vec3 limit = peak * (1.5 - 0.5 * peak);
     vec4 blends[4];
-    vec4 alphas;
+    vec4 alphas = vec4(1);
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 pixel = pixel_of(n);
-        const vec4 fresh = filtered.pixels[n] + vec4(detail * olds[n], 0);
-        vec4 held = vec4(mix(olds[n], clamp(olds[n], low.rgb, high.rgb), restrain), 0);
-        if (UPSCALE_ALPHA) {
-            // The network never sees alpha, so its history is always held within the new samples.
-            held.a = clamp(textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x, low.a, high.a);
-        }
-
         float distance;
         const vec4 near = nearest_sample(window, pixel, distance);
         const float gap = trust * abs(luma(near.rgb) - luma(olds[n]));
@@ -160,10 +161,21 @@ void main() {
         const float keep = trust * sigmoid(controls.keep + 3 + controls.doubt * mismatch);
         const float gathered = MAX_WEIGHT * decay * reads[n].a * keep;
         const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3) - FALLOFF * distance);
-        const vec4 blend = mix(mix(fresh, held, keep), near, added / (gathered + added + prior));
 
-        blends[n] = vec4(clamp(blend.rgb, vec3(0), limit), (gathered + added) / MAX_WEIGHT);
-        alphas[n] = blend.a;
+        // mix(mix(filtered + detail * old, mix(old, clamped, restrain), keep), near, share), as one weighted sum.
+        const float share = added / (gathered + added + prior);
+        const float kept = keep - keep * share;
+        const float fresh = 1 - share - kept;
+        const float clamped = kept * restrain;
+        const vec4 current = share * near + fresh * filtered[n];
+        const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
+                            (kept - clamped + fresh * detail) * olds[n];
+        blends[n] = vec4(min(clamp(colour, 0, 1), limit), (gathered + added) / MAX_WEIGHT);
+        if (UPSCALE_ALPHA) {
+            // The network never sees alpha, so its history is always held within the new samples.
+            const float old = textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x;
+            alphas[n] = current.a + kept * clamp(old, low.a, high.a);
+        }
     }
     write_pixels(blends, alphas);
 }

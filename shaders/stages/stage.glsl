@@ -11,45 +11,44 @@
 #include "matrix/group.glsl"
 #include "stages/interface.h"
 
+layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;  // exact on coopmat, else at least the real one
 #ifdef BACKEND_COOPMAT
-// In SPIR-V 1.6 a specialised workgroup size would need the maintenance4 feature.
 layout(constant_id = 0) const uint MATRIX_SIZE = 16;
-layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;
-const uint TILE_ROWS = TILE_HEIGHT;
+const uint TILE_ROWS = MATRIX_TILE_HEIGHT;
 layout(local_size_x = 4 * TILE_WIDTH * TILE_ROWS) in;
 #else
-layout(constant_id = 2) const uint TILE_ROWS = TILE_HEIGHT;
+layout(constant_id = 2) const uint TILE_ROWS = 4;
 layout(local_size_x_id = 3) in;
+layout(constant_id = 4) const uint LANE_TOKENS = 1;
 #endif
 
-const uvec2 TILE = uvec2(TILE_WIDTH, TILE_ROWS);
-const uvec2 TILE_QUADS = uvec2(2 * TILE_WIDTH, 2 * TILE_ROWS);
 const uint TOKENS = TILE_WIDTH * TILE_ROWS;
 const uint THREADS = 4 * TOKENS;
 
-// Enough for each use of the shared tile:
-// - render samples at native size, with the windows' border and padded rows: (4 * TILE_WIDTH + 4) * (4 * TILE_ROWS + 2)
-// - the embedding's source and result: 20 * TOKENS
-// - finished pixels, their alphas and padding, which is this
-const uint TILE_VECTORS = 5 * THREADS + 8;
+// The shared tile is used in turn for: the render samples, which are most at native size, where they have the windows'
+// border and padded rows; the layers' tokens; and finished pixels with their alphas, which outgrow the tokens.
+const uint SAMPLE_VECTORS = (4 * TILE_WIDTH + 4) * (4 * TILE_ROWS + 2);
+const uint PIXEL_VECTORS = 5 * THREADS + 8;
 
 layout(push_constant) uniform Push { StageConstants frame; };
-layout(set = 0, binding = BIND_WEIGHTS) readonly buffer Weights { uvec4 weights[]; };
+layout(set = 0, binding = BIND_WEIGHTS) restrict readonly buffer Weights { uvec4 weights[]; };
 layout(set = 0, binding = BIND_EXPOSURE) uniform FrameExposure { Exposure exposure; };
 layout(set = 0, binding = BIND_OLD_HISTORY) uniform sampler2D old_history;
 layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 
-shared uvec4 tile[TILE_VECTORS];
+shared uvec4 tile[SAMPLE_VECTORS > PIXEL_VECTORS ? SAMPLE_VECTORS : PIXEL_VECTORS];
 
 #include "stages/pointwise.glsl"
 
 bool has(uint flag) { return (frame.flags & flag) != 0; }
 
 ivec2 pixel_of(uint pixel) { return ivec2(pixel & 1, pixel >> 1); }
-uvec2 local_token(uint token) { return uvec2(token % TILE_WIDTH, token / TILE_WIDTH); }
+ivec2 local_token(uint token) { return ivec2(token % TILE_WIDTH, token / TILE_WIDTH); }
 // Four neighbouring threads make a token: texture units serve four at a time, and like them close together.
-ivec2 local_quad(uint thread) { return 2 * ivec2(local_token(thread / 4)) + pixel_of(thread % 4); }
-ivec2 first_quad() { return ivec2(gl_WorkGroupID.xy * TILE_QUADS); }
+ivec2 local_quad(uint thread) { return 2 * local_token(thread / 4) + pixel_of(thread % 4); }
+ivec2 tile_size() { return ivec2(TILE_WIDTH, TILE_ROWS); }
+ivec2 first_token() { return ivec2(gl_WorkGroupID.xy) * tile_size(); }
+ivec2 first_quad() { return 2 * first_token(); }
 ivec2 last_quad() { return (frame.output_size - 1) >> 1; }
 
 // Where this thread's share of its token starts in the tile, if each quad has this many channels.

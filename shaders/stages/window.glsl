@@ -10,6 +10,7 @@ const uint EARLY_SAMPLES = 2;  // for each thread; from ratio 2 up that is all o
 struct Patch {
     ivec2 first;
     ivec2 size;
+    ivec2 early_places[EARLY_SAMPLES];
     vec4 early[EARLY_SAMPLES];  // as the game stored them
 };
 
@@ -55,11 +56,11 @@ vec4 to_working(vec4 value) {
 Patch start_patch() {
     Patch samples;
     samples.first = ivec2(floor(render_position(min(first_quad(), last_quad())))) - 1;
-    const ivec2 last = ivec2(floor(render_position(min(first_quad() + ivec2(TILE_QUADS) - 1, last_quad())))) + 1;
+    const ivec2 last = ivec2(floor(render_position(min(first_quad() + 2 * tile_size() - 1, last_quad())))) + 1;
     samples.size = last - samples.first + 1;
     [[unroll]] for (uint i = 0; i < EARLY_SAMPLES; ++i) {
-        const ivec2 place = place_in_patch(samples.size, i * THREADS + gl_LocalInvocationIndex);
-        samples.early[i] = read_colour(samples.first + min(place, samples.size - 1));
+        samples.early_places[i] = place_in_patch(samples.size, i * THREADS + gl_LocalInvocationIndex);
+        samples.early[i] = read_colour(samples.first + min(samples.early_places[i], samples.size - 1));
     }
     return samples;
 }
@@ -69,14 +70,15 @@ Window finish_patch(Patch samples, ivec2 quad) {
     // 4 more than a multiple of 8, which puts the two rows of a token in different banks.
     const int pitch = (samples.size.x + 3) / 8 * 8 + 4;
     const uint count = samples.size.x * samples.size.y;
-    vec4 value = samples.early[0];
-    vec4 next = samples.early[1];
-    [[dont_unroll]] for (uint i = gl_LocalInvocationIndex; i < count; i += THREADS) {
-        const ivec2 place = place_in_patch(samples.size, i);
-        tile[place.y * pitch + place.x] = floatBitsToUint(to_working(value));
-        value = next;
-        const uint later = i + EARLY_SAMPLES * THREADS;
-        [[dont_flatten]] if (later < count) next = read_colour(samples.first + place_in_patch(samples.size, later));
+    [[unroll]] for (uint i = 0; i < EARLY_SAMPLES; ++i) {
+        const ivec2 place = samples.early_places[i];
+        if (place.y < samples.size.y) tile[place.y * pitch + place.x] = floatBitsToUint(to_working(samples.early[i]));
+    }
+    [[dont_unroll]] for (uint done = EARLY_SAMPLES * THREADS; done < count; done += THREADS) {
+        const ivec2 place = place_in_patch(samples.size, done + gl_LocalInvocationIndex);
+        if (place.y < samples.size.y) {
+            tile[place.y * pitch + place.x] = floatBitsToUint(to_working(read_colour(samples.first + place)));
+        }
     }
     barrier();
 
@@ -87,6 +89,24 @@ Window finish_patch(Patch samples, ivec2 quad) {
 
 vec4 window_sample(Window window, ivec2 tap) {
     return uintBitsToFloat(tile[window.middle + tap.y * window.pitch + tap.x]);
+}
+
+struct Range {
+    vec4 low, high;
+};
+
+// The samples are not negative, so their bits sort as they do, and GPUs compare three integers at a time.
+Range window_range(Window window) {
+    uvec4 low = tile[window.middle];
+    uvec4 high = low;
+    [[unroll]] for (int tap = 0; tap < 4; ++tap) {
+        const int offset = (tap / 3 - 1) * window.pitch + tap % 3 - 1;
+        const uvec4 one = tile[window.middle + offset];
+        const uvec4 opposite = tile[window.middle - offset];
+        low = min(min(low, one), opposite);
+        high = max(max(high, one), opposite);
+    }
+    return Range(uintBitsToFloat(low), uintBitsToFloat(high));
 }
 
 // From one of the quad's pixels to the middle sample, in render pixels.

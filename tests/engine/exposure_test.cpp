@@ -34,7 +34,7 @@ struct Meter {
 
     Gpu gpu{engine::Backend::fp32};
     std::mt19937 random{1};
-    RandomStages kernels{gpu, random};
+    RandomStages kernels{gpu, engine::vector_load_tiling, random};
     Scene scene{.output = {128, 128}, .render = {64, 64}};  // every render pixel is metered once
     StageRig rig{gpu, kernels.stages, kernels.weights, scene.desc(gpu)};
 };

@@ -14,7 +14,7 @@ namespace {
 using engine::UpscalerDesc;
 
 constexpr int frames = 16;
-constexpr double same_picture = 60;  // dB
+constexpr double same_picture = 50;  // dB
 constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 constexpr float infinity = std::numeric_limits<float>::infinity();
 

@@ -21,8 +21,10 @@ engine::Model random_model(std::mt19937& random) {
 
 }  // namespace
 
-RandomStages::RandomStages(const TestDevice& gpu, std::mt19937& random)
-    : model(random_model(random)), stages(gpu.context(), model, gpu.target(), packed), weights(gpu.upload(packed)) {}
+RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random)
+    : model(random_model(random)),
+      stages(gpu.context(), model, gpu.target(), tiling, packed),
+      weights(gpu.upload(packed)) {}
 
 StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, const vk::Buffer& weights,
                    const engine::UpscalerDesc& desc)

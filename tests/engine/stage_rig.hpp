@@ -10,7 +10,7 @@ namespace d4r::test {
 
 /// Pipelines and weights, which are slow to build.
 struct RandomStages {
-    RandomStages(const TestDevice& gpu, std::mt19937& random);
+    RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random);
 
     engine::Model model;
     engine::PackedWeights packed;

@@ -5,12 +5,14 @@
 #include "tests/support/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <cmath>
 
 namespace d4r::test {
 namespace {
+
+using engine::Backend;
 
 struct Case {
     VkExtent2D output, render;
@@ -73,9 +75,17 @@ double token_error(std::span<const uint16_t> found, const Tensor& expected) {
 }  // namespace
 
 TEST_CASE("the stages match the reference", "[stages]") {
-    const Gpu gpu(GENERATE(from_range(all_backends)));
+    const auto [backend, tiling] = GENERATE(table<Backend, engine::StageTiling>({
+        {Backend::fp32, engine::scalar_load_tiling},
+        {Backend::fp32, engine::vector_load_tiling},
+        {Backend::fp16, engine::scalar_load_tiling},
+        {Backend::fp16, engine::vector_load_tiling},
+        {Backend::coopmat, {engine::glsl::MATRIX_TILE_HEIGHT}},
+    }));
+    const Gpu gpu(backend);
+    CAPTURE(tiling.rows);
     std::mt19937 random(7);
-    RandomStages kernels(gpu, random);
+    RandomStages kernels(gpu, tiling, random);
     kernels.stages.prepare(false);
 
     for (const Case& shape : cases) {
