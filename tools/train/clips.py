@@ -21,8 +21,9 @@ from scenes import FIRST_TRAINING_SEED, Clip, Renderer
 from upscaler import CONSTANTS, Inputs
 
 SIZE = 256
-WINDOW = 8  # frames that one step backpropagates through
-LENGTH = 40  # frames in a clip
+WINDOW = 12  # frames that one step backpropagates through
+LENGTH = 48  # frames in a clip
+ROUNDS = (4, 8, 20)
 RENDERED_TOGETHER = 4
 ORDERS = tuple(itertools.permutations(range(3)))
 
@@ -70,6 +71,7 @@ KERNEL(gather, const long long* table, int clips, int size, float* constants, Te
     out[6] = repeat ? 0.f : info[4];
     out[7] = row[9] / 1024.f;
     out[8] = row[10];
+    out[9] = repeat;
 }
 """)
 
@@ -122,7 +124,7 @@ class Pool:
                 ratio=self.size / side,
                 hdr=draw.random() < 0.85,
                 still=kind < 0.05,
-                loop=LENGTH if 0.05 <= kind < 0.12 else 0,
+                loop=LENGTH if 0.05 <= kind < 0.07 else 0,
             )
             for kind in (draw.random() for _ in range(RENDERED_TOGETHER))
         ]
@@ -135,13 +137,11 @@ class Pool:
 class Playback:
     """One clip being played under one augmentation."""
 
-    def __init__(self, stored: Stored, draw: random.Random) -> None:
+    def __init__(self, stored: Stored, rounds: int, draw: random.Random) -> None:
         self.stored, self.frame = stored, 0
-        # A still or looping clip can go round without a reset, which is the only way to train on old histories.
-        rounds = draw.choice((1, 1, 2, 5)) if stored.clip.still or stored.clip.loop else 1
-        self.length = LENGTH * rounds if rounds > 1 or draw.random() < 0.8 else WINDOW * draw.randint(1, 3)
-        self.turn = draw.randrange(8)
-        order = draw.choice(ORDERS) if draw.random() < 0.5 else ORDERS[0]
+        self.length = LENGTH * rounds if rounds > 1 or draw.random() < 0.65 else WINDOW * draw.randint(1, 2)
+        self.turn = draw.randrange(draw.choice((2, 8)))  # upright more often than not
+        order = draw.choice(ORDERS) if draw.random() < 0.3 else ORDERS[0]
         self.order = sum(channel << 2 * i for i, channel in enumerate(order))
         wrong = stored.clip.hdr and draw.random() < 0.3
         self.exposure = 2 ** draw.triangular(-3, 3) if wrong else 1.0
@@ -169,12 +169,18 @@ class Feeder:
         """Makes every slot begin a new clip."""
         self.groups = [[None] * len(group) for group in self.groups]
 
+    def _begin(self, slot: int) -> Playback:
+        """The first slot plays a still or looping clip round and round without a reset, to train on old histories."""
+        endless = [stored for stored in self.pool.clips if stored.clip.still or stored.clip.loop] if slot == 0 else []
+        rounds = self.random.choice(ROUNDS) if endless else 1
+        return Playback(self.random.choice(endless or self.pool.clips), rounds, self.random)
+
     def fill(self, group: int) -> None:
         playing, rows = self.groups[group], []
         for i, current in enumerate(playing):
             playback = current
             if playback is None or playback.frame >= playback.length:
-                playback = playing[i] = Playback(self.random.choice(self.pool.clips), self.random)
+                playback = playing[i] = self._begin(slot=i)
             rows.append(playback.advance())
         table = torch.tensor(rows, pin_memory=self.pool.device.type == "cuda").to(self.pool.device, non_blocking=True)
         size = self.pool.size

@@ -109,7 +109,7 @@ def long_run(networks: Mapping[str, Network], renderer: Renderer, clips: list[Cl
 
 
 def stability(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
-    kinds = {"still": [replace(c, still=True) for c in VALIDATION[::3]], "loop": [replace(c, loop=PERIOD) for c in VALIDATION[::3]]}
+    kinds = {"still": [replace(c, still=True) for c in VALIDATION], "loop": [replace(c, loop=PERIOD) for c in VALIDATION]}
     print_head("Model", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst scene's change")
     for name, periods in long_run(networks, renderer, [c for clips in kinds.values() for c in clips], size).items():
         for kind, (_, early, *_, late) in zip(kinds, periods.chunk(len(kinds), 1), strict=True):

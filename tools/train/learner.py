@@ -16,13 +16,15 @@ from upscaler import Memory, Network, judge, upscale
 
 # Below this mean squared error (35 dB) a picture counts for less, or clean clips would take all of the gradient.
 ERROR_FLOOR = 3e-4
-FLICKER_WEIGHT = 0.25
-ABSOLUTE_WEIGHT = 3.0  # faint, wide errors such as trails hardly show in squares
+AGED_ERROR_FLOOR = 3e-5  # a history that has settled is clean, and its slow drift would not count at all
+FLICKER_WEIGHT = 0.15
+ABSOLUTE_WEIGHT = 2.0  # faint, wide errors such as trails hardly show in squares
 
 
-def objective(means: Tensor) -> Tensor:
-    """From [..., 4] means of `judge`."""
-    squared, absolute = (means[..., 0::2] + ERROR_FLOOR).log(), ABSOLUTE_WEIGHT * means[..., 1::2]
+def objective(means: Tensor, aged: Tensor) -> Tensor:
+    """From [..., 4] means of `judge`, and [..., 1] flags of the frames whose history is older than a clip."""
+    floor = torch.where(aged > 0, AGED_ERROR_FLOOR, ERROR_FLOOR)
+    squared, absolute = (means[..., 0::2] + floor).log(), ABSOLUTE_WEIGHT * means[..., 1::2]
     both = (squared + absolute).reshape(-1, 2).mean(0)
     return both[0] + FLICKER_WEIGHT * both[1]
 
@@ -61,7 +63,7 @@ class Learner:
         network = partial(functional_call, self.network, tensors)
         frames = list(play(network, self.batch, Memory(*self.carried[:3]), self.carried[3]))
         means = torch.stack([frame[3] for frame in frames])
-        self.optimiser.step(torch.autograd.grad(objective(means), weights)[0])
+        self.optimiser.step(torch.autograd.grad(objective(means, self.batch.constants[:, :, 0, :, 9]), weights)[0])
         with torch.no_grad():
             for kept, new in zip(self.carried, (*frames[-1][1], frames[-1][2]), strict=True):
                 kept.copy_(new.nan_to_num(0))

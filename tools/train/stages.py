@@ -32,6 +32,7 @@ TAPS = tuple((i, j) for j in (-1, 0, 1) for i in (-1, 0, 1))
 RGB = range(3)
 MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds the weight over this
 MASK_STRENGTH = 0.85
+MISSED_DEPTH = 0.99  # in log2: only a surface at half the distance of what the samples show counts as missed
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]
@@ -131,6 +132,15 @@ def resampling_loss(motion: Value) -> tuple[Value, Value]:
     return variance, variance * (1 - 2 * fraction)
 
 
+def nearest_of(surfaces: Sequence[list[Value]]) -> list[Value]:
+    """Each is a motion and a log depth. The first wins a tie."""
+    front = surfaces[0]
+    for other in surfaces[1:]:
+        closer = other[2] > front[2]
+        front = [select(closer, a, b) for a, b in zip(other, front, strict=True)]
+    return front
+
+
 def choose_motion(window: Window, geometry: Buffer) -> tuple[list[Value], Value, Value]:
     """Of the four samples around the quad's centre: the front surface's motion in output pixels, its log depth, and
     how far the others' motions are from it.
@@ -144,16 +154,24 @@ def choose_motion(window: Window, geometry: Buffer) -> tuple[list[Value], Value,
     fetched = [frame.fetch(geometry, corner[0] + i, corner[1] + j) for i, j in PIXELS]
     samples = [[s[0] * frame.ratio[0], s[1] * frame.ratio[1], s[2]] for s in fetched]
     areas = [(u if i else 1 - u) * (v if j else 1 - v) for i, j in PIXELS]
-    front = samples[0]
-    for other in samples[1:]:
-        closer = other[2] > front[2]
-        front = [select(closer, a, b) for a, b in zip(other, front, strict=True)]
+    front = nearest_of(samples)
     gaps = [apart(sample, front) for sample in samples]
     weights = [(area + 1e-3) * maximum(1 - 2 * gap, 0) for area, gap in zip(areas, gaps, strict=True)]
     scale = 1 / total(weights)
     motion = [scale * total([w * s[a] for w, s in zip(weights, samples, strict=True)]) for a in (0, 1)]
     split = total([area * gap for area, gap in zip(areas, gaps, strict=True)])
     return motion, front[2], split
+
+
+def expected_surface(quad: Sequence[Value], old_guide: Buffer) -> tuple[list[Value], Value]:
+    """The guide of the nearest surface that, moving on as it did, now covers this quad; and whether there is one.
+
+    The samples often miss a wire. Its history would then follow the background and tear into dashes.
+    """
+    nearby = [old_guide.fetch(quad[0] + 2 * i - 1, quad[1] + 2 * j - 1) for i, j in PIXELS]
+    front = nearest_of(nearby)
+    source = old_guide.fetch(*(floor(quad[a] + 0.5 + 0.5 * front[a]) for a in (0, 1)))
+    return source, apart(source, front) < 0.5
 
 
 def input_stage(
@@ -175,7 +193,11 @@ def input_stage(
     quad = [minimum(q, floor((size - 1) / 2)) for q, size in zip((x, y), frame.output, strict=True)]
     window = Window(frame, quad, colour)
     motion, depth, split = choose_motion(window, geometry)
-    motion = [half(m) for m in motion]
+    surface, arrives = expected_surface(quad, old_guide)
+    missed = (1 - frame.reset) * arrives * (surface[2] > depth + MISSED_DEPTH)
+    split = maximum(split, 0.25 * missed * apart(surface, motion))
+    motion = [half(select(missed, surface[a], motion[a])) for a in (0, 1)]
+    depth = mix(depth, surface[2], 0.5 * missed)  # a surface that stays unseen sinks into the background
     was = [c + m for c, m in zip(window.centre, motion, strict=True)]
     inside = [(w > 0) * (w < size + 0.5) for w, size in zip(was, frame.output, strict=True)]
     valid = (1 - frame.reset) * inside[0] * inside[1]
@@ -220,7 +242,7 @@ def input_stage(
             3 * squash(split),
             2 * valid * squash(4 * (before[2] - depth)),  # something nearer was here: uncovered
             3 * valid * squash(apart(before, motion)),  # something that moved otherwise was here
-            3 - 3 * trust,
+            3 - 3 * trust - 2 * missed,
             4 * frame.step[0] - 2,
             *(2 * valid * s for s in state.sample(0.5 * was[0], 0.5 * was[1])),
         ]

@@ -32,7 +32,7 @@ class Recipe:
 
 RECIPES = {
     "E": Recipe((1.5, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
-    "F": Recipe((1, 3), 1.5e-3),
+    "F": Recipe((1, 3, 3), 2e-3),
 }
 
 
@@ -45,8 +45,9 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--stop-after", type=float, default=560, help="seconds after which this run saves and ends")
     parser.add_argument("--start", type=Path, help="a model file to begin from, instead of random weights")
     parser.add_argument("--rate", type=float, help="peak learning rate, instead of the preset's")
+    parser.add_argument("--ratios", type=float, nargs="+", help="instead of the preset's; 0 is any from 1 to 3")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--batch", type=int, default=24, help="clips in a step")
+    parser.add_argument("--batch", type=int, default=16, help="clips in a step")
     parser.add_argument("--size", type=int, default=SIZE, help="side of a clip in output pixels, a multiple of 32")
     parser.add_argument("--pool", type=int, default=800, help="clips kept on the GPU, about 35 MB each")
     parser.add_argument("--renew-every", type=int, default=10, help="steps between renders of four new clips")
@@ -77,7 +78,7 @@ def main() -> None:
     progress = Progress(**saved["progress"]) if saved else Progress(arguments.seconds, arguments.steps)
 
     seed = arguments.seed + (progress.steps << 20)  # a resumed run sees new clips
-    pool = Pool(device, recipe.ratios, arguments.pool, seed, arguments.size)
+    pool = Pool(device, arguments.ratios or recipe.ratios, arguments.pool, seed, arguments.size)
     while len(pool.clips) < min(arguments.pool, GROUPS * arguments.batch):
         pool.renew()
     feeder = Feeder(pool, arguments.batch, GROUPS, seed)

@@ -21,7 +21,7 @@ Network = Callable[[Tensor], Tensor]
 class Inputs(NamedTuple):
     """One frame of each clip in a batch."""
 
-    constants: Tensor  # [clips, 1, 1, CONSTANTS]: render size, output size, jitter, reset, exposure, hdr
+    constants: Tensor  # [clips, 1, 1, CONSTANTS]: render size, output size, jitter, reset, exposure, hdr, aged
     colour: Tensor  # rgb and the bias mask; the render size says how much of it is in use
     geometry: Tensor  # motion in render pixels, log2 of inverted depth
 

@@ -147,7 +147,7 @@ struct Stream {
 
 DEVICE Stream stream_at(const Shot& shot, Clock clock, int index) {
     const unsigned seed = hash(derive(shot.seed, "stream"), index);
-    const float own_speed = log_uniform(seed, "speed", .006f, .2f) * (chance(seed, "oncoming", .4f) ? -1.f : 1.f);
+    const float own_speed = log_uniform(seed, "speed", .012f, .25f) * (chance(seed, "oncoming", .4f) ? -1.f : 1.f);
     const float escort = chance(seed, "escorts", .4f) ? shot.rig.speed : 0.f;
     return {seed, uniform(seed, "spacing", 5.f, 16.f), (own_speed + escort) * elapsed(clock)};
 }

@@ -88,7 +88,7 @@ DEVICE void choose_movement(unsigned seed, const Lens& lens, bool walled_in, Rig
     rig.seed = seed;
     rig.pace = kind < .12f   ? 0.f
                : kind < .3f  ? log_uniform(seed, "pace", .01f, .2f)
-               : kind < .91f ? .3f * powf(20.f, powf(uniform(seed, "pace"), .7f))
+               : kind < .91f ? .4f * powf(20.f, powf(uniform(seed, "pace"), .55f))
                              : log_uniform(seed, "pace", 6.f, 25.f);
     const bool ahead = chance(seed, "ahead", walled_in ? .7f : .45f), panning = chance(seed, "panning", .25f);
     rig.yaw = spread(seed, "yaw", ahead ? .035f : walled_in ? .15f : .5f);
