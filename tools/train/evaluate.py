@@ -16,7 +16,6 @@ from torch import Tensor
 import model_file
 from clips import Batch, render_batch
 from learner import decibels, play
-from networks import UNet
 from scenes import VALIDATION, Clip, Renderer
 from upscaler import Inputs, Memory, Network, judge
 
@@ -123,7 +122,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=384, help="side of the output, a multiple of 96 (default: 384)")
     arguments = parser.parse_args()
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    networks = {path.stem.upper(): model_file.load(path, UNet()).to(device) for path in arguments.models}
+    networks = {path.stem.upper(): model_file.load(path).to(device) for path in arguments.models}
     renderer = Renderer(device)
     by_ratio(networks, renderer, (arguments.size, arguments.size))
     stability(networks, renderer, (arguments.size * 2 // 3, arguments.size * 2 // 3))

@@ -1,4 +1,4 @@
-"""The networks between the input stage's features and the reconstruction's controls. Tensors are channels-last."""
+"""Presets E and F: the U-Net from the input stage's features to the reconstruction's controls. Tensors are channels-last."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  #
 class Conv(nn.Module):
     """A convolution whose weights are laid out as in a model file: [output][ky][kx][input]."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 1, relu: bool = True, gain: float = 1.0) -> None:
+    def __init__(self, inputs: int, outputs: int, kernel: int = 1, relu: bool = True, gain: float = 1.0, bias: bool = True) -> None:
         super().__init__()
         self.kernel, self.relu = kernel, relu
         self.weight = nn.Parameter(Tensor(outputs, kernel, kernel, inputs))
-        self.bias = nn.Parameter(Tensor(outputs).zero_())
+        self.bias = nn.Parameter(Tensor(outputs).zero_()) if bias else None
         nn.init.normal_(self.weight, std=gain * (inputs * kernel**2) ** -0.5)
 
     def forward(self, x: Tensor) -> Tensor:

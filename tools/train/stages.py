@@ -57,6 +57,7 @@ class Controls(NamedTuple):
 
 STATE = 4  # recurrent channels, which follow the controls
 CONTROLS = len(Controls._fields) + STATE
+FINE_CONTROLS = CONTROLS + 2 * len(PIXELS)  # preset M adds for each pixel a change of `keep`, then a correction
 
 
 class Frame:
@@ -288,8 +289,12 @@ def reconstruct(
     head: Buffer,
     new_history: Buffer,
     new_state: Buffer,
+    output: Buffer | None = None,
 ) -> None:
-    """Blends the warped history with a filter of the new samples, then adds each pixel's nearest sample by weight."""
+    """Blends the warped history with a filter of the new samples, then adds each pixel's nearest sample by weight.
+
+    The picture is the new history, or with the fine controls a separate `output`.
+    """
     frame = Frame(constants)
     window = Window(frame, (x, y), colour)
     *motion, _, trust = guide.fetch(x, y)
@@ -310,7 +315,7 @@ def reconstruct(
     # Near 1 a small overshoot would be a huge linear value: allow at most twice the brightest source.
     peaks = [maximum(window.high[c], trust * maximum(*(w.bilinear[c] for w in warped))) for c in RGB]
     limit = [peak * (1.5 - 0.5 * peak) for peak in peaks]
-    for pixel, (old, bilinear) in zip(PIXELS, warped, strict=True):
+    for n, (pixel, (old, bilinear)) in enumerate(zip(PIXELS, warped, strict=True)):
         weights = {}
         for i, j in TAPS:
             dx, dy = window.offsets[0][pixel[0]] + i, window.offsets[1][pixel[1]] + j
@@ -322,7 +327,7 @@ def reconstruct(
         near, distance = window.nearest(pixel, window.samples)
         gap = trust * abs(luma(near) - luma(old))
         mismatch = 4 * gap / (gap + contrast)
-        keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch)
+        keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch + (row[CONTROLS + n] if output else 0))
         gathered = MAX_WEIGHT * bilinear[3] * keep * decay
         added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3) - FALLOFF * distance)
         alpha = added / (gathered + added + prior)
@@ -330,4 +335,9 @@ def reconstruct(
 
         result = [clamp(blend[c], 0, limit[c]) for c in RGB]
         stored = [quantise(value, 65535) for value in (*result, minimum((gathered + added) / MAX_WEIGHT, 1))]
-        new_history.put(2 * x + pixel[0], 2 * y + pixel[1], stored)
+        at = 2 * x + pixel[0], 2 * y + pixel[1]
+        new_history.put(*at, stored)
+        if output:  # in the history, the correction's errors would add up over the frames
+            correction = 0.125 * row[CONTROLS + len(PIXELS) + n]
+            shown = [clamp(blend[c] + correction * (window.high[c] - window.low[c]), 0, limit[c]) for c in RGB]
+            output.put(*at, [*(quantise(value, 65535) for value in shown), 1])

@@ -8,16 +8,19 @@ from __future__ import annotations
 import argparse
 import io
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
+from torch import nn
 
 import model_file
 from clips import SIZE, Feeder, Pool
 from learner import Learner
 from loop import Progress, fit
 from networks import UNet
+from transformer import Transformer
 
 CHECKPOINT_VERSION = 1
 GROUPS = 4
@@ -26,13 +29,16 @@ ANY_RATIO = 0
 
 @dataclass(frozen=True)
 class Recipe:
+    network: Callable[[], nn.Module]
     ratios: tuple[float, ...]  # drawn with equal chances
     rate: float
 
 
 RECIPES = {
-    "E": Recipe((1.5, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
-    "F": Recipe((1, 3, 3), 2e-3),
+    "E": Recipe(UNet, (1.5, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
+    "F-native": Recipe(UNet, (1,), 1.5e-3),
+    "F-3x": Recipe(UNet, (3,), 1.5e-3),
+    "M": Recipe(Transformer, (1.2, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
 }
 
 
@@ -68,9 +74,7 @@ def main() -> None:
     torch.manual_seed(arguments.seed)
     recipe, stem = RECIPES[arguments.preset], arguments.folder / arguments.preset.lower()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    network = UNet()
-    if arguments.start:
-        model_file.load(arguments.start, network)
+    network = model_file.load(arguments.start) if arguments.start else recipe.network()
     checkpoint = stem.with_suffix(".pt")
     saved = torch.load(checkpoint, map_location=device, weights_only=True) if checkpoint.exists() else None
     if saved and saved["version"] != CHECKPOINT_VERSION:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from kernel import Buffer, Kernel, Output
-from stages import FEATURES, PIXELS, RGB, Frame, input_stage, reconstruct
+from stages import FEATURES, FINE_CONTROLS, PIXELS, RGB, Frame, input_stage, reconstruct
 from tracing import Value, maximum, select, total
 
 PADDING = 128  # output pixels; the trunk halves the token grid five times
@@ -60,12 +60,14 @@ def upscale(network: Network, inputs: Inputs, memory: Memory) -> tuple[Tensor, M
     precision = torch.bfloat16 if memory.history.is_cuda and torch.is_grad_enabled() else torch.float32
     rows = Output((len(memory.history), *grid, 4 * FEATURES), precision)
     features, guide = INPUT_STAGE(grid, [*inputs, *memory], [rows, like(memory.guide)])
-    history, state = RECONSTRUCT(
+    controls = network(features)
+    separate = [like(memory.history)] if controls.shape[3] == 4 * FINE_CONTROLS else []
+    history, state, *output = RECONSTRUCT(
         grid,
-        [inputs.constants, inputs.colour, memory.history, guide, network(features)],
-        [like(memory.history), like(memory.state)],
+        [inputs.constants, inputs.colour, memory.history, guide, controls],
+        [like(memory.history), like(memory.state), *separate],
     )
-    return history, Memory(history, state, guide)
+    return output[0] if output else history, Memory(history, state, guide)
 
 
 def displayed(frame: Frame, value: Value) -> Value:

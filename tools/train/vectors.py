@@ -17,7 +17,6 @@ from torch import Tensor
 
 import model_file
 from clips import render_batch
-from networks import UNet
 from scenes import VALIDATION, Clip, Renderer
 from upscaler import Memory, Network, upscale
 
@@ -59,7 +58,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a .d4rm file")
     parser.add_argument("folder", type=Path, help="gets MODEL-hdr.d4rv and MODEL-ldr.d4rv")
     arguments = parser.parse_args()
-    network = model_file.load(arguments.model, UNet())
+    network = model_file.load(arguments.model)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name, *case in CASES:
         (arguments.folder / f"{arguments.model.stem}-{name}.d4rv").write_bytes(vector(network, *case))
