@@ -12,6 +12,7 @@
 #include "client/files.hpp"
 #include "client/hosts.hpp"
 #include "commands.hpp"
+#include "install/commands.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -140,19 +141,42 @@ void add_bench(CLI::App& app) {
     command.final_callback([options] { bench(*options); });
 }
 
+#ifndef _WIN32
+void add_install_commands(CLI::App& app) {
+    const auto options = std::make_shared<install::Options>();
+    const auto add = [&](const char* name, void (*action)(const install::Options&), const char* help) -> CLI::App& {
+        CLI::App& command = *app.add_subcommand(name, help);
+        add_path(command, "GAME_DIR", options->game, "The game's folder; in Steam, Manage > Browse local files")
+            ->type_name("")
+            ->required(action != install::doctor);
+        if (action != install::doctor)
+            command.add_flag("--dry-run", options->dry_run, "Show the changes, and make none");
+        command.footer(fmt::format("Example: d4r {} ~/.local/share/Steam/steamapps/common/'My Game'", name));
+        return *command.final_callback([options, action] { action(*options); });
+    };
+    CLI::App& command = add("install", install::install, "Put d4r into a game, and print its Steam launch options");
+    add_path(command, "--exe", options->executable, "The game's program, from GAME_DIR [found by itself]")
+        ->type_name("FILE");
+    add("uninstall", install::uninstall, "Take d4r out of a game, and put the originals back");
+    add("doctor", install::doctor, "Check the GPU, the layer, a game's files and its last run, and name each fix");
+}
+#endif
+
 int fail(const char* message, int status) {
     std::fprintf(stderr, "d4r: %s%s\n", message, status == exit_usage ? " (see --help)" : "");
     return status;
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("An open replacement for NGX super resolution. These commands drive its library as a game would.",
-                 "d4r");
+    CLI::App app("An open replacement for NGX super resolution: try it, measure it, or put it into a game.", "d4r");
     app.set_version_flag("--version", "d4r " D4R_VERSION);
     app.require_subcommand(0, 1);
     add_demo(app);
     add_upscale(app);
     add_bench(app);
+#ifndef _WIN32
+    add_install_commands(app);
+#endif
     app.footer("d4r SUBCOMMAND --help lists a subcommand's options.");
     try {
         app.parse(argc, app.ensure_utf8(argv));

@@ -46,6 +46,11 @@ client_dep = declare_dependency(
   dependencies: client_public_deps,
 )
 
+install_dep = declare_dependency()
+if not is_windows
+  subdir('install')
+endif
+
 d4r_cli = executable(
   'd4r',
   'bench.cpp',
@@ -54,6 +59,6 @@ d4r_cli = executable(
   'main.cpp',
   'report.cpp',
   'upscale.cpp',
-  dependencies: [client_dep, cli11_dep, json_dep, stb_dep],
+  dependencies: [client_dep, cli11_dep, install_dep, json_dep, stb_dep],
   install: true,
 )

@@ -1,0 +1,19 @@
+killer = shared_module('killer', 'killer.cpp', dependencies: dl_dep)
+
+install_tests = executable(
+  'install_tests',
+  '../cli/program.cpp',
+  'doctor_test.cpp',
+  'install_test.cpp',
+  'interruption_test.cpp',
+  'player.cpp',
+  cpp_args: payload_args + [
+    '-DD4R_PROGRAM="@0@"'.format(d4r_cli.full_path()),
+    '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
+    '-DD4R_LAYER_DIR="@0@"'.format(layer_build_dir),
+    '-DD4R_KILLER="@0@"'.format(killer.full_path()),
+  ],
+  include_directories: root_include,
+  dependencies: [catch2_dep, client_dep],
+)
+test('install', install_tests, depends: [d4r_cli, ngx_library, layer_library, killer], suite: 'catch2', timeout: 600)

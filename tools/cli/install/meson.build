@@ -1,0 +1,27 @@
+# install, uninstall and doctor. They work on the Linux side, for Windows games too.
+datadir_from_bindir = import('fs').relative_to(
+  get_option('prefix') / get_option('datadir'),
+  get_option('prefix') / get_option('bindir'),
+)
+payload_args = [
+  '-DD4R_LIBDIR_FROM_BINDIR="@0@"'.format(libdir_from_bindir),
+  '-DD4R_DATADIR_FROM_BINDIR="@0@"'.format(datadir_from_bindir),
+]
+install_dep = declare_dependency(
+  link_with: static_library(
+    'install',
+    'disk.cpp',
+    'doctor.cpp',
+    'install.cpp',
+    'last_run.cpp',
+    'launch.cpp',
+    'payload.cpp',
+    'record.cpp',
+    'slot.cpp',
+    'survey.cpp',
+    'user_layer.cpp',
+    cpp_args: payload_args,
+    include_directories: root_include,
+    dependencies: [client_dep, json_dep, zlib_dep],
+  ),
+)
