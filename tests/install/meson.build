@@ -17,3 +17,4 @@ install_tests = executable(
   dependencies: [catch2_dep, client_dep],
 )
 test('install', install_tests, depends: [d4r_cli, ngx_library, layer_library, killer], suite: 'catch2', timeout: 600)
+test('archive', find_program('archive_test.sh'), timeout: 600)
