@@ -15,7 +15,7 @@ mkdir "$work/Téléchargements ü" "$work/home"
 tar -xf "$D4R_ARCHIVE" -C "$work/Téléchargements ü" --strip-components 1
 cd "$work/Téléchargements ü"
 test -s LICENSE -a -s docs/install.md -a -s licenses/spdlog/LICENSE -a -s licenses/libvulkan-volk/copyright
-export XDG_DATA_HOME=$work/home/data
+export XDG_DATA_HOME=$work/home/data XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
 d4r() { HOME=$work/home "$work/Téléchargements ü/bin/d4r" "$@"; }
 d4r demo --backend fp32 --output 32x32 --frames 1 -o "$work/linux.png"
 

@@ -83,8 +83,7 @@ TEST_CASE("the game's program is told from the others") {
         expected = {"bin/vulkan"};
         const Snapshot wrong = snapshot(game / "bin/dx11");
         player.succeed({"install", game});
-        player.succeed({"install", game, "--exe",
-                        (GENERATE(false, true) ? game : "") / "bin/vulkan/game.exe"});
+        player.succeed({"install", game, "--exe", (GENERATE(false, true) ? game : "") / "bin/vulkan/game.exe"});
         player.succeed({"install", game});
         CHECK(snapshot(game / "bin/dx11") == wrong);
     }

@@ -43,7 +43,7 @@ TEST_CASE("after a kill at any step, both install and uninstall finish the job")
         REQUIRE_FALSE(fs::exists(player.home() / ".local/share/d4r"));
     }
     CAPTURE(job);
-    CHECK(step > 8);
+    CHECK(step > 9);  // an upgrade has the fewest: four files to write and to rename
 }
 
 TEST_CASE("a full disk leaves the game working") {

@@ -9,11 +9,15 @@ extern "C" int raise(int signal) noexcept;
 
 namespace {
 
-template <typename... Arguments>
-ssize_t step(const char* name, Arguments... arguments) {
+void count_step() {
     constexpr int kill_signal = 9;
     static long left = std::strtol(std::getenv("KILL_AT_STEP"), nullptr, 10);
     if (--left == 0) raise(kill_signal);
+}
+
+template <typename... Arguments>
+ssize_t step(const char* name, Arguments... arguments) {
+    count_step();
     return reinterpret_cast<ssize_t (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
 }
 

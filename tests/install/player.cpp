@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "client/files.hpp"
 
 namespace d4r::test {
@@ -79,7 +81,12 @@ fs::path Player::native_game(const std::string& name) const {
 }
 
 Outcome Player::run(Arguments command) const {
-    command.insert(command.begin(), {"HOME=" + home().string(), "XDG_DATA_HOME=", "XDG_STATE_HOME="});
+    // The driver keeps its real shader cache, without which lavapipe compiles for a long time.
+    const char* cache = std::getenv("XDG_CACHE_HOME");
+    const char* real_home = std::getenv("HOME");
+    command.insert(command.begin(),
+                   {"HOME=" + home().string(), "XDG_DATA_HOME=", "XDG_STATE_HOME=",
+                    "XDG_CACHE_HOME=" + (cache ? cache : std::string(real_home ? real_home : "") + "/.cache")});
     return workspace_.run(command);
 }
 

@@ -131,7 +131,7 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
     const Executable game = pick_executables(survey, record ? record->chosen_executable : "").front();
     Report::ok("Program", game.path.native());
     if (!survey.streamline.empty()) {
-        Report::note("Streamline", "this game uses it, and it is known to accept only a library signed by NVIDIA");
+        Report::note("Streamline", "this game uses it, and it is reported to accept only a library signed by NVIDIA");
     }
     if (!record) {
         const fs::path below = survey.inner_records.empty() ? "" : (root / survey.inner_records.front()).parent_path();
@@ -153,7 +153,7 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
         check_run(report, *run, set_options);
         return;
     }
-    report.problem("Log", "this game has never loaded d4r", "start it once, and " + set_options);
+    report.problem("Log", "this game has never loaded d4r", set_options + "\nThen start it once.");
     if (game.platform == Platform::windows) {
         Report::note("Log",
                      "if you have, its loader may accept only a library signed by NVIDIA. "

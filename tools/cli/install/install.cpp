@@ -121,7 +121,7 @@ void say_next_steps(const Survey& survey, const Executable& game) {
     if (survey.dlss.empty()) fmt::print("\nNote: this game has no DLSS file, so it may not support DLSS at all.\n");
     if (game.platform == Platform::windows) {
         fmt::print("\nNote: {} accept only a library signed by NVIDIA. d4r does not get around that.\n",
-                   survey.streamline.empty() ? "some games" : "this game uses Streamline, which is known to");
+                   survey.streamline.empty() ? "some games" : "this game uses Streamline, which is reported to");
     }
 }
 
