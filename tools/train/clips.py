@@ -14,16 +14,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
-
 from native import Program
 from scenes import FIRST_TRAINING_SEED, Clip, Renderer
+from torch import Tensor
 from upscaler import CONSTANTS, Inputs
 
 SIZE = 256
 WINDOW = 12  # frames that one step backpropagates through
 LENGTH = 48  # frames in a clip
-ROUNDS = (4, 8, 20)
+ROUNDS = (4, 10, 22)
 RENDERED_TOGETHER = 4
 ORDERS = tuple(itertools.permutations(range(3)))
 
@@ -107,7 +106,9 @@ class Stored:
 
 
 class Pool:
-    def __init__(self, device: torch.device, ratios: Sequence[float], capacity: int, seed: int, size: int = SIZE) -> None:
+    def __init__(
+        self, device: torch.device, ratios: Sequence[float], capacity: int, seed: int, size: int = SIZE
+    ) -> None:
         self.device, self.ratios, self.size = device, ratios, size
         self.renderer, self.random = Renderer(device), random.Random(seed)
         self.clips: deque[Stored] = deque(maxlen=capacity)
@@ -149,7 +150,12 @@ class Playback:
     def advance(self) -> list[int]:
         """The row of the gather kernel's table for the next window."""
         tensors = self.stored.tensors
-        row = [tensor.data_ptr() for tensor in tensors] + [tensors[0].shape[1], self.frame % LENGTH, self.turn, self.order]
+        row = [tensor.data_ptr() for tensor in tensors] + [
+            tensors[0].shape[1],
+            self.frame % LENGTH,
+            self.turn,
+            self.order,
+        ]
         row += [self.frame >= LENGTH, round(1024 * self.exposure), self.stored.clip.hdr]
         self.frame += WINDOW
         return row

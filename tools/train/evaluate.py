@@ -10,13 +10,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-from torch import Tensor
-
 import model_file
+import torch
 from clips import Batch, render_batch
 from learner import decibels, play
 from scenes import VALIDATION, Clip, Renderer
+from torch import Tensor
 from upscaler import Inputs, Memory, Network, judge
 
 RATIOS = (1, 1.5, 2, 3)
@@ -95,7 +94,9 @@ def by_ratio(networks: Mapping[str, Network], renderer: Renderer, size: tuple[in
         print_row(name, *result.tolist())
 
 
-def long_run(networks: Mapping[str, Network], renderer: Renderer, clips: list[Clip], size: tuple[int, int]) -> dict[str, Tensor]:
+def long_run(
+    networks: Mapping[str, Network], renderer: Renderer, clips: list[Clip], size: tuple[int, int]
+) -> dict[str, Tensor]:
     """[periods, clips]: the mean PSNR of each period, since single frames vary with the jitter."""
     memories: dict[str, Memory] = {}
     periods: dict[str, list[Tensor]] = {name: [] for name in networks}
@@ -108,7 +109,10 @@ def long_run(networks: Mapping[str, Network], renderer: Renderer, clips: list[Cl
 
 
 def stability(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
-    kinds = {"still": [replace(c, still=True) for c in VALIDATION], "loop": [replace(c, loop=PERIOD) for c in VALIDATION]}
+    kinds = {
+        "still": [replace(c, still=True) for c in VALIDATION],
+        "loop": [replace(c, loop=PERIOD) for c in VALIDATION],
+    }
     print_head("Model", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst scene's change")
     for name, periods in long_run(networks, renderer, [c for clips in kinds.values() for c in clips], size).items():
         for kind, (_, early, *_, late) in zip(kinds, periods.chunk(len(kinds), 1), strict=True):

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch import Tensor
-
 from native import Program
+from torch import Tensor
 from tracing import Number, Trace, Value, code
 
 TYPES = {torch.float32: "float4", torch.float16: "Half4", torch.bfloat16: "Brain4"}
@@ -110,7 +109,9 @@ class Buffer:
 
     def sample(self, x: Value, y: Value) -> list[Value]:
         """Bilinear, clamped to the edge, with texel centres at i + 0.5. The position gets no gradient."""
-        return self._read(f"bilinear({self.name}, {self._at(x, y)})", f"scatter(d_{self.name}, {self._at(x, y)}, {{}});")
+        return self._read(
+            f"bilinear({self.name}, {self._at(x, y)})", f"scatter(d_{self.name}, {self._at(x, y)}, {{}});"
+        )
 
     def constants(self) -> list[Value]:
         """All channels of a tensor that has one texel per clip."""

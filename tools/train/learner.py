@@ -7,11 +7,10 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 
 import torch
-from torch import Tensor, nn
-from torch.func import functional_call
-
 from clips import Batch
 from optimiser import Optimiser
+from torch import Tensor, nn
+from torch.func import functional_call
 from upscaler import Memory, Network, judge, upscale
 
 # Below this mean squared error (35 dB) a picture counts for less, or clean clips would take all of the gradient.
@@ -33,7 +32,9 @@ def decibels(squared: Tensor) -> Tensor:
     return -10 * (squared + 1e-10).log10()
 
 
-def play(network: Network, batch: Batch, memory: Memory, error: Tensor) -> Iterator[tuple[Tensor, Memory, Tensor, Tensor]]:
+def play(
+    network: Network, batch: Batch, memory: Memory, error: Tensor
+) -> Iterator[tuple[Tensor, Memory, Tensor, Tensor]]:
     """For each frame: the output, the memory, the error image and its means."""
     for frame, reference in enumerate(batch.reference):
         output, memory = upscale(network, batch.inputs(frame), memory)

@@ -1,4 +1,4 @@
-"""The training loop: learners side by side on one stream of clips."""
+"""The training loop: one learner, or several that are being compared, on one stream of clips."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import torch
-
 from clips import Feeder
 from learner import Learner
 
@@ -33,7 +32,12 @@ class Progress:
 
 
 def fit(
-    learners: Mapping[str, Learner], feeder: Feeder, progress: Progress, deadline: float, renew_every: int, save: Callable[[], None]
+    learners: Mapping[str, Learner],
+    feeder: Feeder,
+    progress: Progress,
+    deadline: float,
+    renew_every: int,
+    save: Callable[[], None],
 ) -> None:
     """Trains until the training is done or time.monotonic() passes `deadline`."""
     feeder.fill(0)
@@ -57,7 +61,9 @@ def fit(
         progress.seconds += now - before
         if now - reported > REPORT_SECONDS:
             scores = ", ".join(f"{name} {learner.psnr.item():.2f}" for name, learner in learners.items())
-            print(f"{progress.done():4.0%}, step {progress.steps}, {feeder.pool.rendered} clips: {scores} dB", flush=True)
+            print(
+                f"{progress.done():4.0%}, step {progress.steps}, {feeder.pool.rendered} clips: {scores} dB", flush=True
+            )
             save()
             reported = now
     save()

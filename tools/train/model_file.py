@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-
 from networks import Conv, UNet
+from torch import Tensor, nn
 from transformer import Table, Transformer
 
 MAGIC, VERSION, STAGES = b"D4RM", 1, 1
@@ -40,11 +39,23 @@ def encode(network: nn.Module) -> bytes:
     for name, layer in network.named_modules():
         if isinstance(layer, Conv):
             outputs, kernel, _, inputs = layer.weight.shape
-            fields = CONVOLUTION, inputs, outputs, kernel, 1, int(layer.relu), 0, append(layer.weight), append(layer.bias)
+            fields = (
+                CONVOLUTION,
+                inputs,
+                outputs,
+                kernel,
+                1,
+                int(layer.relu),
+                0,
+                append(layer.weight),
+                append(layer.bias),
+            )
             rows.append(ROW.pack(name.encode(), *fields, 0))
         elif isinstance(layer, Table):
             outputs, inputs = layer.values.shape
-            rows.append(ROW.pack(name.encode(), CONSTANTS, inputs, outputs, 1, 1, 0, 0, append(layer.values), NO_BIAS, 0))
+            rows.append(
+                ROW.pack(name.encode(), CONSTANTS, inputs, outputs, 1, 1, 0, 0, append(layer.values), NO_BIAS, 0)
+            )
     kind = next(kind for kind, type_ in NETWORKS.items() if isinstance(network, type_))
     file = bytearray(HEADER.pack(MAGIC, VERSION, kind, STAGES, len(rows), len(data), 0, 0) + b"".join(rows) + data)
     file[CHECKSUM] = checksum(bytes(file))

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import torch.nn.functional as F
-from torch import Tensor, nn
-
 from stages import CONTROLS, FEATURES
+from torch import Tensor, nn
 
 DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  # inputs, outputs, kernel
 
@@ -13,7 +12,9 @@ DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  #
 class Conv(nn.Module):
     """A convolution whose weights are laid out as in a model file: [output][ky][kx][input]."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 1, relu: bool = True, gain: float = 1.0, bias: bool = True) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, kernel: int = 1, relu: bool = True, gain: float = 1.0, bias: bool = True
+    ) -> None:
         super().__init__()
         self.kernel, self.relu = kernel, relu
         self.weight = nn.Parameter(Tensor(outputs, kernel, kernel, inputs))

@@ -12,14 +12,13 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import torch
-from torch import nn
-
 import model_file
+import torch
 from clips import SIZE, Feeder, Pool
 from learner import Learner
 from loop import Progress, fit
 from networks import UNet
+from torch import nn
 from transformer import Transformer
 
 CHECKPOINT_VERSION = 1

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
-
 from networks import Conv
 from stages import FEATURES, FINE_CONTROLS
+from torch import Tensor, nn
 
 WINDOW = 4
 HEAD = 32
@@ -23,10 +25,10 @@ class Table(nn.Module):
         self.values = nn.Parameter(torch.full((rows, columns), value))
 
 
-def normalise(x: Tensor, gain: Table) -> Tensor:
+def normalise(x: Tensor, gain: Tensor) -> Tensor:
     """The table holds the gain minus 1, which weight decay and bf16 treat better."""
     wide = x.float()
-    return (wide * (wide.square().mean(-1, keepdim=True) + EPSILON).rsqrt() * (1 + gain.values.float())).to(x.dtype)
+    return (wide * (wide.square().mean(-1, keepdim=True) + EPSILON).rsqrt() * (1 + gain.float())).to(x.dtype)
 
 
 def gelu(x: Tensor) -> Tensor:
@@ -50,7 +52,28 @@ def gather(x: Tensor, side: int) -> Tensor:
 
 def spread(x: Tensor, side: int) -> Tensor:
     clips, rows, columns = x.shape[:3]
-    return x.reshape(clips, rows, columns, side, side, -1).transpose(2, 3).reshape(clips, rows * side, columns * side, -1)
+    return (
+        x.reshape(clips, rows, columns, side, side, -1).transpose(2, 3).reshape(clips, rows * side, columns * side, -1)
+    )
+
+
+def block(
+    x: Tensor, heads: int, shift: int, tables: list[Tensor], matrices: list[Tensor], biases: list[Tensor | None]
+) -> Tensor:
+    (norm1, position, norm2), (qv, out, mlp1, mlp2) = tables, matrices
+    windows = gather(mirror(x, shift) if shift else x, WINDOW)
+    projected = F.linear(normalise(windows, norm1), qv).view(-1, WINDOW**2, 2, heads, HEAD)
+    query, value = projected.permute(2, 0, 3, 1, 4).unbind()
+    scores = query @ query.mT * HEAD**-0.5 + position.view(heads, WINDOW**2, WINDOW**2)
+    mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(*windows.shape[:4], -1)
+    update = spread(F.linear(mixed, out, biases[0]), WINDOW)
+    x = x + (update[:, shift:-shift, shift:-shift] if shift else update)
+    return x + F.linear(gelu(F.linear(normalise(x, norm2), mlp1, biases[1])), mlp2, biases[2])
+
+
+@cache
+def compiled_block() -> Callable[..., Tensor]:
+    return torch.compile(block, dynamic=False)
 
 
 class Block(nn.Module):
@@ -71,16 +94,11 @@ class Block(nn.Module):
             self.position.values.data[head] = (-1.5 * gap.float().sqrt()).flatten()
 
     def forward(self, x: Tensor) -> Tensor:
-        shift = self.shift
-        windows = gather(mirror(x, shift) if shift else x, WINDOW)
-        projected = self.qv(normalise(windows, self.norm1)).view(-1, WINDOW**2, 2, self.heads, HEAD)
-        query, value = projected.permute(2, 0, 3, 1, 4).unbind()
-        scores = query @ query.mT * HEAD**-0.5 + self.position.values.view(self.heads, WINDOW**2, WINDOW**2)
-        mixed = (scores.softmax(-1) @ value).transpose(1, 2).reshape(*windows.shape[:4], -1)
-        update = spread(self.out(mixed), WINDOW)
-        x = x + (update[:, shift:-shift, shift:-shift] if shift else update)
-        result: Tensor = x + self.mlp2(gelu(self.mlp1(normalise(x, self.norm2))))
-        return result
+        tables = [self.norm1.values, self.position.values, self.norm2.values]
+        matrices = [layer.weight.flatten(1) for layer in (self.qv, self.out, self.mlp1, self.mlp2)]
+        biases = [layer.bias for layer in (self.out, self.mlp1, self.mlp2)]
+        run = compiled_block() if x.is_cuda and torch.is_grad_enabled() else block
+        return run(x, self.heads, self.shift, tables, matrices, biases)
 
 
 class Transformer(nn.Module):

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
-
 from kernel import Buffer, Kernel, Output
 from stages import FEATURES, FINE_CONTROLS, PIXELS, RGB, Frame, input_stage, reconstruct
+from torch import Tensor
 from tracing import Value, maximum, select, total
 
 PADDING = 128  # output pixels; the trunk halves the token grid five times
@@ -77,7 +76,14 @@ def displayed(frame: Frame, value: Value) -> Value:
 
 
 def compare(
-    x: Value, y: Value, constants: Buffer, output: Buffer, reference: Buffer, before: Buffer, error: Buffer, sums: Buffer
+    x: Value,
+    y: Value,
+    constants: Buffer,
+    output: Buffer,
+    reference: Buffer,
+    before: Buffer,
+    error: Buffer,
+    sums: Buffer,
 ) -> None:
     """Writes each pixel's error, and the quad's mean squared and absolute error and change of error."""
     frame = Frame(constants)
@@ -101,5 +107,7 @@ def judge(inputs: Inputs, output: Tensor, reference: Tensor, before: Tensor) -> 
     """The error image, and [clips, 4] means as `compare` lists them. The size must be a multiple of 4."""
     clips, height, width, _ = output.shape
     grid = height // 4, width // 4
-    error, sums = COMPARE(grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 16))])
+    error, sums = COMPARE(
+        grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 16))]
+    )
     return error, sums.view(clips, -1, 256).mean(1).view(clips, -1, 4).mean(1)

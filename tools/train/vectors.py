@@ -12,12 +12,11 @@ import argparse
 import struct
 from pathlib import Path
 
-import torch
-from torch import Tensor
-
 import model_file
+import torch
 from clips import render_batch
 from scenes import VALIDATION, Clip, Renderer
+from torch import Tensor
 from upscaler import Memory, Network, upscale
 
 SIZE = 75, 46  # odd, and no multiple of a token

@@ -79,7 +79,7 @@ KERNEL(build, const int* shots, const float* sorted_depths, const long long* ord
     Placed& placed = ((Placed*)table)[thread];
     placed.part.shape = SHAPE_NONE;
     if (sorted_depths[rank] >= UNSEEN) return;
-        // One copy of the code poses both frames, so that what stands still has no motion at all.
+    // One copy of the code poses both frames, so that what stands still has no motion at all.
 #pragma unroll 1
     for (int age = 0; age < 2; ++age) {
         const Part part = relative_part(shot, age ? shot.previous : shot.view, int(order[rank]));
