@@ -18,7 +18,7 @@ inline constexpr uint32_t min_output_size = 32;
 inline constexpr uint32_t max_output_size = 8192;
 
 enum class Backend : uint8_t { fp32, fp16, coopmat };
-enum class Preset : uint8_t { e };
+enum class Preset : uint8_t { e, f };
 
 enum class Fault : uint8_t {
     invalid_argument,

@@ -51,8 +51,13 @@ std::optional<Target> find_target(const BorrowedDevice& device, const EnabledFea
     if (!enabled.shader_float16) {
         return std::nullopt;
     }
-    target.subgroup_size = requirable_subgroup_size(vk::query_properties(device), enabled);
+    const vk::Properties properties = vk::query_properties(device);
+    target.subgroup_size = requirable_subgroup_size(properties, enabled);
     if (backend == Backend::fp16) {
+        // Requiring a size limits the subgroups of a workgroup, and this backend can do without.
+        const uint64_t threads =
+            uint64_t{target.subgroup_size} * properties.subgroup_sizes.maxComputeWorkgroupSubgroups;
+        if (threads < properties.core.limits.maxComputeWorkGroupInvocations) target.subgroup_size = 0;
         return target;
     }
     if (!enabled.cooperative_matrix || !enabled.storage_buffer_16bit || target.subgroup_size == 0) {

@@ -10,7 +10,6 @@ const float MASK_STRENGTH = 0.85;
 layout(constant_id = 5) const uint EMBED_WEIGHTS = 0;
 
 layout(set = 0, binding = BIND_TOKENS) restrict writeonly buffer Tokens { uvec4 tokens[]; };
-layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
 layout(set = 0, binding = BIND_OLD_STATE) uniform sampler2D old_state;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) writeonly uniform image2D new_guide;
 layout(set = 1, binding = BIND_MASK) uniform texture2D mask_image;
@@ -23,6 +22,9 @@ float read_mask(vec2 position) {
     return mask > 0 ? min(mask, 1) : 0;
 }
 
+// As the guide will hold it; an image store might round another way.
+vec2 round_to_half(vec2 value) { return unpackHalf2x16(packHalf2x16(value)); }
+
 uvec4 pack_group(vec4 first, vec4 second) {
     return uvec4(packHalf2x16(first.xy), packHalf2x16(first.zw), packHalf2x16(second.xy), packHalf2x16(second.zw));
 }
@@ -33,14 +35,14 @@ void describe_quad(out uvec4 features[FEATURES / GROUP]) {
     const ivec2 quad = min(own_quad, last_quad());
     const Patch samples = start_patch();
     const float mask = read_mask(render_position(quad));
-    const Surface surface = front_surface(render_position(quad));
+    const Surface surface = front_surface(quad);
 
-    const vec2 motion = unpackHalf2x16(packHalf2x16(surface.motion));  // as the guide will hold it
+    const vec2 motion = round_to_half(surface.motion);
     const vec2 was = vec2(2 * quad + 1) + motion;
     const bool valid = exposure.reset == 0 && all(greaterThan(was, vec2(0))) &&
                        all(lessThan(was, vec2(frame.output_size) + 0.5));
     const float trust = float(valid) * (1 - MASK_STRENGTH * mask);
-    if (quad == own_quad) imageStore(new_guide, quad, vec4(motion, surface.depth, trust));
+    if (quad == own_quad) imageStore(new_guide, quad, vec4(motion, round_to_half(vec2(surface.depth, trust))));
 
     vec4 olds[4];
     [[unroll]] for (uint n = 0; n < 4; ++n) olds[n] = read_history(was + (vec2(pixel_of(n)) - 0.5));
@@ -84,7 +86,7 @@ void describe_quad(out uvec4 features[FEATURES / GROUP]) {
                              vec4(3 * chroma, 4 * squash(linear_gain * (outside.r + outside.g + outside.b)),
                                   4 * (blur.x + blur.y) - 1, 3 * squash(surface.split)));
     features[3] = pack_group(vec4(2 * squash(4 * (before.z - surface.depth)), 3 * squash(apart(before.xy, motion)),
-                                  3 - 3 * trust, 4 * frame.step.x - 2),
+                                  3 - 3 * trust - 2 * float(surface.missed), 4 * frame.step.x - 2),
                              2 * float(valid) * state);
 }
 

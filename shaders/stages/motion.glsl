@@ -1,15 +1,18 @@
-// Chooses a quad's motion from the four render samples around its centre.
+// Chooses a quad's motion, from the four render samples around its centre or from the previous frame.
 
+layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
 layout(set = 1, binding = BIND_DEPTH) uniform texture2D depth_image;
 layout(set = 1, binding = BIND_MOTION) uniform texture2D motion_image;
 
 const float LONGEST_MOTION = 16384;  // output pixels; it leaves any picture, and fits a half
 const float LEAST_NEARNESS = 1.0 / (1 << 24);
+const float MISSED_DEPTH = 0.99;  // in log2: only a surface at half the samples' distance counts as missed
 
 struct Surface {
     vec2 motion;  // output pixels
     float depth;  // log2 of inverted depth
     float split;  // how far the other samples' motions are from this one
+    bool missed;  // by the samples: it is the previous frame's, moved on
 };
 
 float apart(vec2 a, vec2 b) { return abs(a.x - b.x) + abs(a.y - b.y); }
@@ -30,7 +33,7 @@ ivec2 output_pixel_shown_by(ivec2 texel) {
     return clamp(ivec2((vec2(texel) + 0.5 - frame.jitter) * frame.ratio), ivec2(0), frame.output_size - 1);
 }
 
-Surface front_surface(vec2 position) {
+Surface sampled_surface(vec2 position) {
     const ivec2 corner = ivec2(floor(position - 0.5));
     const vec2 fraction = fract(position - 0.5);
     const ivec2 texels[2] = {clamp_to_render(corner), clamp_to_render(corner + 1)};
@@ -60,5 +63,24 @@ Surface front_surface(vec2 position) {
         sum += (area + 1e-3) * clamp(1 - 2 * gap, 0, 1) * vec3(motions[n], 1);
         split += area * gap;
     }
-    return Surface(sum.xy / sum.z, log2(min(front_nearness, 1)), split);
+    return Surface(sum.xy / sum.z, log2(min(front_nearness, 1)), split, false);
+}
+
+vec3 read_old_guide(ivec2 quad) { return texelFetch(old_guide, clamp(quad, ivec2(0), last_quad()), 0).xyz; }
+
+// The samples often miss a wire. Its history would then follow the background and tear into dashes, so a much nearer
+// surface of the previous frame wins, if its motion brings it to this quad.
+Surface front_surface(ivec2 quad) {
+    vec3 front = read_old_guide(quad - 1);
+    [[unroll]] for (uint n = 1; n < 4; ++n) {
+        const vec3 other = read_old_guide(quad + 2 * pixel_of(n) - 1);
+        front = other.z > front.z ? other : front;
+    }
+    const Surface sampled = sampled_surface(render_position(quad));
+    const vec3 source = read_old_guide(ivec2(floor(vec2(quad) + 0.5 + 0.5 * front.xy)));
+    const bool missed = exposure.reset == 0 && apart(source.xy, front.xy) < 0.5 && source.z > sampled.depth + MISSED_DEPTH;
+    // A surface that stays unseen sinks into the background.
+    return missed ? Surface(source.xy, 0.5 * (sampled.depth + source.z),
+                            max(sampled.split, 0.25 * apart(source.xy, sampled.motion)), true)
+                  : sampled;
 }

@@ -3,6 +3,7 @@
 #include "tests/support/gpu.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +20,7 @@ constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
 struct Player {
-    explicit Player(uint32_t api_version = VK_API_VERSION_1_3) : gpu(DeviceOptions{.api_version = api_version}) {}
+    explicit Player(const DeviceOptions& options = {}) : gpu(options) {}
 
     using Change = std::function<void(Inputs&, int frame)>;
     /// The last output of a new feature.
@@ -203,8 +204,9 @@ TEST_CASE_METHOD(Player, "the render size may change on every frame", "[inputs]"
 }
 
 TEST_CASE("a Vulkan 1.1 device writes the same picture through typed outputs", "[inputs]") {
-    const Picture plain = Player().play({}, 3);
-    Player old(VK_API_VERSION_1_1);
+    const engine::Backend backend = GENERATE(engine::Backend::fp32, engine::Backend::fp16);
+    const Picture plain = Player({.backend = backend}).play({}, 3);
+    Player old({.backend = backend, .api_version = VK_API_VERSION_1_1});
     REQUIRE_FALSE(old.gpu.context().has_format_features2());
     for (const VkFormat format : {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT,
                                   VK_FORMAT_R16G16B16A16_UNORM, VK_FORMAT_R8G8B8A8_UNORM}) {
@@ -212,6 +214,14 @@ TEST_CASE("a Vulkan 1.1 device writes the same picture through typed outputs", "
         const Picture typed = old.play([&](Inputs& inputs, int) { inputs.output_format = format; }, 3);
         CHECK(largest_difference(typed, plain) < 0.6 / 255);
     }
+}
+
+TEST_CASE("a device with every feature runs the slower backends too", "[inputs]") {
+    Player player({.backend = engine::Backend::coopmat});
+    player.desc.backend = engine::Backend::fp16;
+    const Picture half = player.play({}, 2);
+    player.desc.backend = engine::Backend::fp32;
+    CHECK(psnr(player.play({}, 2), half) > same_picture);
 }
 
 }  // namespace d4r::test

@@ -3,6 +3,7 @@
 #include "tests/engine/refusal.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <cstring>
 #include <random>
@@ -18,8 +19,8 @@ constexpr size_t version_at = 4, network_at = 8, stages_at = 12, layers_at = 16,
 constexpr size_t name_at = 32, kind_at = 56, inputs_at = 60, kernel_at = 68, activation_at = 76, encoding_at = 80;
 constexpr size_t weights_at = 84, bias_at = 88, row_size = 64;
 
-File shipped() {
-    const std::span<const std::byte> bytes = engine::model_file(engine::Preset::e);
+File shipped(engine::Preset preset = engine::Preset::e) {
+    const std::span<const std::byte> bytes = engine::model_file(preset);
     return {bytes.begin(), bytes.end()};
 }
 
@@ -33,14 +34,14 @@ File with(size_t offset, uint32_t word, File file = shipped()) {
 
 }  // namespace
 
-TEST_CASE("the shipped model has the layers of preset E", "[model]") {
+TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
     const std::vector<engine::LayerShape> table{engine::embed_shape,    {"down0", 3, 16, 32},   {"down1", 1, 32, 64},
                                                 {"down2", 3, 64, 128},  {"down3", 3, 128, 128}, {"down4", 3, 128, 256},
                                                 {"mid.a", 1, 256, 512}, {"mid.b", 1, 512, 256}, {"up4.a", 1, 256, 256},
                                                 {"up4.b", 1, 256, 128}, {"up3.a", 1, 128, 128}, {"up3.b", 1, 128, 128},
                                                 {"up2.a", 1, 128, 128}, {"up2.b", 1, 128, 64},  {"up1.a", 1, 64, 64},
                                                 {"up1.b", 1, 64, 32},   {"up0.a", 1, 32, 32},   engine::head_shape};
-    const engine::Model model = read_model(shipped());
+    const engine::Model model = read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f)));
     CHECK(model.layers.size() == table.size());
     for (const engine::LayerShape& shape : table) {
         const engine::Layer& layer = model.convolution(shape);

@@ -107,9 +107,10 @@ struct Surface {
     Point motion{};
     float depth = 0;
     float split = 0;
+    bool missed = false;
 };
 
-Surface front_surface(const Window& window) {
+Surface sampled_surface(const Window& window) {
     struct Corner {
         Point motion;
         float nearness, area;
@@ -135,14 +136,32 @@ Surface front_surface(const Window& window) {
         surface.split += corner.area * gap;
         total += weight;
     }
-    surface.motion = {round_to_half(surface.motion[0] / total), round_to_half(surface.motion[1] / total)};
+    surface.motion = {surface.motion[0] / total, surface.motion[1] / total};
     return surface;
+}
+
+Surface front_surface(const Window& window, const Picture& old_guide) {
+    const auto guide_at = [&](float right, float down) {
+        return old_guide.fetch(static_cast<int>(std::floor((window.centre[0] + right) / 2)),
+                               static_cast<int>(std::floor((window.centre[1] + down) / 2)));
+    };
+    const std::array nearby{guide_at(-2, -2), guide_at(2, -2), guide_at(-2, 2), guide_at(2, 2)};
+    const Texel front = *std::ranges::max_element(nearby, {}, [](const Texel& guide) { return guide[2]; });
+    const Texel source = guide_at(front[0], front[1]);
+    const Surface sampled = sampled_surface(window);
+    if (!window.inputs->frame.reset && apart(source, front) < 0.5F && source[2] > sampled.depth + 0.99F) {
+        return {{source[0], source[1]},
+                (sampled.depth + source[2]) / 2,
+                std::max(sampled.split, apart(source, sampled.motion) / 4),
+                true};
+    }
+    return {{round_to_half(sampled.motion[0]), round_to_half(sampled.motion[1])}, sampled.depth, sampled.split};
 }
 
 /// Writes the quad's features, and returns its guide.
 Texel describe_quad(const Window& window, const Remembered& old, float* features) {
     const Inputs& inputs = *window.inputs;
-    const auto [motion, depth, split] = front_surface(window);
+    const auto [motion, depth, split, missed] = front_surface(window, old.guide);
     const Point was{window.centre[0] + motion[0], window.centre[1] + motion[1]};
     const bool is_valid = !inputs.frame.reset && was[0] > 0 && was[1] > 0 && was[0] < real(old.history.width) + 0.5F &&
                           was[1] < real(old.history.height) + 0.5F;
@@ -179,9 +198,9 @@ Texel describe_quad(const Window& window, const Remembered& old, float* features
                    3 * valid * squash(gain * 0.5F / middle * (tint(0) + tint(2))),
                    4 * squash(gain * 0.5F / middle * outside),
                    4 * (bilinear_variance(motion[0]) + bilinear_variance(motion[1])) - 1, 3 * squash(split),
-                   2 * valid * squash(4 * (guide[2] - depth)), 3 * valid * squash(apart(guide, motion)), 3 - 3 * trust,
-                   4 * window.step[0] - 2, 2 * valid * state[0], 2 * valid * state[1], 2 * valid * state[2],
-                   2 * valid * state[3]},
+                   2 * valid * squash(4 * (guide[2] - depth)), 3 * valid * squash(apart(guide, motion)),
+                   3 - 3 * trust - (missed ? 2.F : 0.F), 4 * window.step[0] - 2, 2 * valid * state[0],
+                   2 * valid * state[1], 2 * valid * state[2], 2 * valid * state[3]},
         features + 16);
     return {motion[0], motion[1], depth, trust};
 }

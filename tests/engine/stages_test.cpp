@@ -104,7 +104,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
             std::ignore = rig.expose(inputs);
         }
         const Remembered old{.history = randomise(gpu, before.history, {}, {0.9F, 0.9F, 0.9F, 1}, random),
-                             .guide = randomise(gpu, before.guide, {-3, -3, -2, 0}, {3, 3, 0, 1}, random),
+                             .guide = randomise(gpu, before.guide, {1.5F, -3.5F, -2, 0}, {2.5F, -2.5F, 2, 1}, random),
                              .state = randomise(gpu, memory.state, {-1, -1, -1, -1}, {1, 1, 1, 1}, random)};
         write_image(gpu, before.alpha, Picture(before.alpha.extent()));
 

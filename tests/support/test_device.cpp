@@ -110,6 +110,7 @@ VkDevice create_device(VkPhysicalDevice gpu, const DeviceOptions& options) {
         .pipelineExecutableInfo = VK_TRUE};
     if (options.backend != Backend::fp32) {
         enable(half);
+        if (options.api_version < VK_API_VERSION_1_2) extensions.push_back(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME);
     }
     if (options.backend == Backend::coopmat) {
         enable(storage);
