@@ -25,6 +25,10 @@ if is_windows
     'd3d11/exports.cpp',
     'd3d11/submissions.cpp',
     'd3d11/textures.cpp',
+    'd3d12/exports.cpp',
+    'd3d12/features.cpp',
+    'd3d12/recording.cpp',
+    'd3d12/textures.cpp',
     'windows/pin.cpp',
   )
 endif

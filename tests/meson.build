@@ -1,5 +1,6 @@
 if is_windows
   subdir('windows')
+  subdir('d3d12')
   subdir_done()
 endif
 

@@ -29,6 +29,9 @@ client_sources = files(
 if is_windows
   client_sources += files(
     'client/d3d11_host.cpp',
+    'client/d3d12_device.cpp',
+    'client/d3d12_host.cpp',
+    'client/d3d12_texture.cpp',
     'client/direct3d.cpp',
   )
   client_public_deps += [cpp.find_library('d3d11'), cpp.find_library('dxgi')]

@@ -6,6 +6,7 @@
 #include "client/vulkan_host.hpp"
 #ifdef _WIN32
 #include "client/d3d11_host.hpp"
+#include "client/d3d12_host.hpp"
 #endif
 
 namespace d4r::client {
@@ -24,6 +25,7 @@ std::unique_ptr<Host> make_host(const HostOptions& options) {
     case Api::vulkan: return std::make_unique<VulkanHost>(options);
 #ifdef _WIN32
     case Api::d3d11: return std::make_unique<D3D11Host>(options);
+    case Api::d3d12: return std::make_unique<D3D12Host>(options);
 #endif
     default: throw Error(fmt::format("this build cannot use {}", name(options.api)));
     }

@@ -8,7 +8,7 @@
 namespace d4r::client {
 
 #ifdef _WIN32
-inline constexpr Api all_apis[] = {Api::vulkan, Api::d3d11};
+inline constexpr Api all_apis[] = {Api::vulkan, Api::d3d11, Api::d3d12};
 #else
 inline constexpr Api all_apis[] = {Api::vulkan};
 #endif

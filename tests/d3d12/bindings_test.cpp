@@ -1,0 +1,114 @@
+// A game's own shader around our calls. The double runs no shaders, so this needs the real vkd3d-proton.
+#include <d3dcompiler.h>
+
+#include <bit>
+#include <catch2/catch_test_macros.hpp>
+
+#include "player.hpp"
+
+namespace d4r::test {
+namespace {
+
+using client::check_hresult;
+using client::ComPtr;
+
+/// Adds a root constant to a one-texel texture, which it reaches through a descriptor table.
+class Adder {
+public:
+    explicit Adder(client::D3D12Device& device)
+        : target_(device, client::to_d3d12({{1, 1}, client::Format::r32f, client::TextureDesc::Role::output})) {
+        target_.upload(client::Texels(sizeof(float)));
+        create_signature(*device.handle());
+        create_pipeline(*device.handle());
+        const D3D12_DESCRIPTOR_HEAP_DESC heap{D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1,
+                                              D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
+        check_hresult(device.handle()->CreateDescriptorHeap(&heap, IID_PPV_ARGS(heap_.GetAddressOf())), "make a heap");
+        device.handle()->CreateUnorderedAccessView(target(), nullptr, nullptr,
+                                                   heap_->GetCPUDescriptorHandleForHeapStart());
+    }
+
+    void bind(ID3D12GraphicsCommandList& list, float value) {
+        list.SetDescriptorHeaps(1, heap_.GetAddressOf());
+        list.SetComputeRootSignature(signature_.Get());
+        list.SetPipelineState(pipeline_.Get());
+        list.SetComputeRootDescriptorTable(0, heap_->GetGPUDescriptorHandleForHeapStart());
+        list.SetComputeRoot32BitConstant(1, std::bit_cast<UINT>(value), 0);
+    }
+
+    void dispatch(ID3D12GraphicsCommandList& list) {
+        list.Dispatch(1, 1, 1);
+        D3D12_RESOURCE_BARRIER barrier{.Type = D3D12_RESOURCE_BARRIER_TYPE_UAV};
+        barrier.UAV.pResource = target();
+        list.ResourceBarrier(1, &barrier);
+    }
+
+    [[nodiscard]] float total() { return client::unpack(target_.download(), {1, 1}, client::Format::r32f).at(0, 0, 0); }
+
+private:
+    [[nodiscard]] ID3D12Resource* target() { return static_cast<ID3D12Resource*>(target_.resource()); }
+
+    void create_signature(ID3D12Device& device) {
+        const D3D12_DESCRIPTOR_RANGE range{D3D12_DESCRIPTOR_RANGE_TYPE_UAV, 1};
+        D3D12_ROOT_PARAMETER parameters[2]{{.ParameterType = D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE},
+                                           {.ParameterType = D3D12_ROOT_PARAMETER_TYPE_32BIT_CONSTANTS}};
+        parameters[0].DescriptorTable = {1, &range};
+        parameters[1].Constants = {.Num32BitValues = 1};
+        const D3D12_ROOT_SIGNATURE_DESC desc{2, parameters};
+        const auto serialise = std::bit_cast<decltype(&D3D12SerializeRootSignature)>(
+            GetProcAddress(GetModuleHandleW(L"d3d12.dll"), "D3D12SerializeRootSignature"));
+        ComPtr<ID3DBlob> blob;
+        check_hresult(serialise(&desc, D3D_ROOT_SIGNATURE_VERSION_1, &blob, nullptr), "serialise a root signature");
+        check_hresult(device.CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(),
+                                                 IID_PPV_ARGS(signature_.GetAddressOf())),
+                      "create a root signature");
+    }
+
+    void create_pipeline(ID3D12Device& device) {
+        constexpr std::string_view source = R"(
+            RWTexture2D<float> total : register(u0);
+            cbuffer Constants : register(b0) { float value; };
+            [numthreads(1, 1, 1)] void main() { total[uint2(0, 0)] = total[uint2(0, 0)] + value; })";
+        ComPtr<ID3DBlob> code;
+        check_hresult(
+            D3DCompile(source.data(), source.size(), nullptr, nullptr, nullptr, "main", "cs_5_0", 0, 0, &code, nullptr),
+            "compile a shader");
+        const D3D12_COMPUTE_PIPELINE_STATE_DESC desc{signature_.Get(),
+                                                     {code->GetBufferPointer(), code->GetBufferSize()}};
+        check_hresult(device.CreateComputePipelineState(&desc, IID_PPV_ARGS(pipeline_.GetAddressOf())),
+                      "create a pipeline");
+    }
+
+    D3D12Texture target_;
+    ComPtr<ID3D12RootSignature> signature_;
+    ComPtr<ID3D12PipelineState> pipeline_;
+    ComPtr<ID3D12DescriptorHeap> heap_;
+};
+
+TEST_CASE("The game's next dispatch works without rebinding, after create and after evaluate", "[shaders]") {
+    D3D12Host host({});
+    Adder adder(host.device());
+    Player player(host);
+    constexpr float step = 3;
+    for (const client::Frame& frame : clip()) {
+        player.prepare(frame);
+        host.device().run([&](ID3D12GraphicsCommandList& list) {
+            adder.bind(list, step);
+            adder.dispatch(list);
+
+            ngx::Handle* second = nullptr;
+            REQUIRE(host.exports().CreateFeature(&list, ngx::Feature::super_sampling, &player.game().parameters(),
+                                                 &second) == ngx::Result::success);
+            adder.dispatch(list);
+
+            REQUIRE(player.evaluate(list) == ngx::Result::success);
+            adder.dispatch(list);
+            REQUIRE(host.exports().ReleaseFeature(second) == ngx::Result::success);
+        });
+    }
+    constexpr size_t dispatches_per_frame = 3;
+    CHECK(adder.total() == step * dispatches_per_frame * clip().size());
+    CHECK(player.picture() == plain_picture(host));
+}
+
+}  // namespace
+}  // namespace d4r::test
