@@ -43,8 +43,9 @@ private:
 std::optional<bool> check_gpu(Report& report) {
     setenv("D4R_LAYER", "1", 1);
     std::optional<bool> layer_answers;
+    const fs::path library = client::find_library();
     try {
-        client::VulkanHost host({.device_features = 0});
+        client::VulkanHost host({.library = library, .device_features = 0});
         const client::VulkanDevice& device = host.device();
         const uint32_t version = device.properties().apiVersion;
         const std::string gpu = fmt::format("{}, Vulkan {}.{}", host.device_name(), VK_API_VERSION_MAJOR(version),

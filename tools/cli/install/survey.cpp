@@ -141,7 +141,7 @@ Likelihood likelihood(const Survey& survey, const Executable& program) {
 
 fs::path find_root(const fs::path& given) {
     std::error_code error;
-    const fs::path folder = fs::canonical(given, error);
+    fs::path folder = fs::canonical(given, error);
     if (error) throw FileError(given, error.message());
     if (!fs::is_directory(folder)) throw FileError(given, "is a file; name the game's folder");
     const char* home = std::getenv("HOME");
