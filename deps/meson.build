@@ -49,8 +49,10 @@ tinyexr_dep = declare_dependency(
 stb_dep = declare_dependency(link_with: static_library('stb', 'stb_image.c', 'stb_image_write.c', kwargs: foreign_code))
 
 if get_option('tests') and is_windows
+  # MinGW's linker takes time by the square of an object's sections, and without inlining each template has its own.
+  catch2_args = ['-O1', '-fno-function-sections', '-fno-data-sections']
   catch2_dep = declare_dependency(
-    link_with: static_library('catch2', 'catch2.cpp', cpp_args: ['-O0', '-Wa,-mbig-obj'], kwargs: foreign_code),
+    link_with: static_library('catch2', 'catch2.cpp', cpp_args: catch2_args, kwargs: foreign_code),
   )
 elif get_option('tests')
   catch2_dep = dependency('catch2-with-main', version: '>= 3', include_type: 'system')

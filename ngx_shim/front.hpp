@@ -29,7 +29,7 @@ public:
     /// `commands` is the host's command buffer, command list or context, and is not null.
     virtual void evaluate(void* commands, const Evaluation& evaluation) = 0;
 
-    /// Told of each feature that the host releases.
+    /// Told of each feature that the host releases, before the engine frees what the GPU has finished with.
     virtual void feature_released() noexcept {}
     /// Before the engine is destroyed: waits for whatever the front itself has submitted.
     virtual void finish() noexcept {}

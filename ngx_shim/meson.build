@@ -49,6 +49,17 @@ if is_windows
       kwargs: dll_common,
     )
   endforeach
+  ngx_libraries += shared_module(
+    'nvngx_dlss',
+    'windows/snippet.cpp',
+    import('windows').compile_resources(
+      configure_file(input: 'windows/snippet.rc.in', output: 'snippet.rc', configuration: {'version': meson.project_version()}),
+      include_directories: root_include,
+      depend_files: 'windows/snippet_version.h',
+    ),
+    vs_module_defs: 'windows/snippet.def',
+    kwargs: dll_common,
+  )
 else
   ngx_libraries = [shared_library(
     'nvidia-ngx',

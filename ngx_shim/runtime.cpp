@@ -29,8 +29,8 @@ struct Runtime::Device {
 
     const DeviceKey key;
 
-    std::mutex mutex;  ///< guards the rest, and serialises the engine
-    std::unique_ptr<Front> front;  ///< null once the device is removed
+    std::mutex mutex;                      ///< guards the rest, and serialises the engine
+    std::unique_ptr<Front> front;          ///< null once the device is removed
     std::optional<engine::Device> engine;  ///< made for the first feature: many games initialise NGX and never use it
     std::map<uint32_t, LiveFeature> features;
 };
@@ -131,7 +131,8 @@ void Runtime::evaluate_feature(Api api, Handle handle, void* commands, const Par
     const std::scoped_lock device_lock(device->mutex);
     const auto entry = device->features.find(handle.id);
     if (entry == device->features.end()) throw unknown_feature();
-    if (device->key.api != api) throw Failure(Result::feature_not_found, "this feature belongs to another graphics API");
+    if (device->key.api != api)
+        throw Failure(Result::feature_not_found, "this feature belongs to another graphics API");
     LiveFeature& feature = entry->second;
     device->front->evaluate(commands, {parameters, feature.request, feature.upscaler});
 }
@@ -139,8 +140,9 @@ void Runtime::evaluate_feature(Api api, Handle handle, void* commands, const Par
 void Runtime::release_feature(Handle handle) {
     const std::shared_ptr<Device> device = find_owner(handle);
     const std::scoped_lock device_lock(device->mutex);
-    if (device->features.erase(handle.id) == 0) throw unknown_feature();
+    if (!device->features.contains(handle.id)) throw unknown_feature();
     device->front->feature_released();
+    device->features.erase(handle.id);
     const std::scoped_lock lock(mutex_);
     owners_.erase(handle.id);
 }

@@ -30,21 +30,50 @@ reformat() {
     fi
 }
 
+# Some files include generated headers, which Ninja makes before it compiles anything that needs them.
+prepare_for_clang_tidy() {
+    local compiler=$1 folder=$2 generated
+    "$compiler" --quiet build.ninja || return
+    mapfile -t generated < <(ninja -C "$folder" -t targets all | sed -nE 's/^(.*\.(h|hpp|inc)): CUSTOM_COMMAND.*/\1/p')
+    "$compiler" --quiet build.ninja "${generated[@]}"
+}
+
+is_compiled_in() { grep -qF "\"../$2\"" "$1/compile_commands.json"; }
+
+# clang_tidy_each FILE... -- OPTION...
+clang_tidy_each() {
+    local files=()
+    while [[ $1 != -- ]]; do files+=("$1") && shift; done
+    ((${#files[@]})) || return 0
+    printf '%s\n' "${files[@]}" | xargs -d '\n' -I FILE -P "$jobs" "$linters/bin/clang-tidy" --quiet FILE "${@:2}"
+}
+
+# A file with code for both platforms is checked for each.
 run_clang_tidy() {
-    # Some files include generated headers, which Ninja makes before it compiles anything that needs them.
-    compile --quiet build.ninja || return
-    local file generated
-    mapfile -t generated < <(ninja -C "$build" -t targets all | sed -nE 's/^(.*\.(h|hpp|inc)): CUSTOM_COMMAND.*/\1/p')
-    compile --quiet build.ninja "${generated[@]}" || return
-    # A file for another platform has no compile command to check it with.
+    local file linux=() windows=() msvc=() status=0
+    prepare_for_clang_tidy compile "$build" || return
     for file in "${unit_files[@]}"; do
-        if grep -qF "\"../$file\"" "$build/compile_commands.json"; then
-            echo "$file"
+        if [[ $file == tests/windows/msvc/* ]]; then
+            msvc+=("$file")
+        elif is_compiled_in "$build" "$file"; then
+            linux+=("$file")
+            if grep -q _WIN32 "$file"; then windows+=("$file"); fi
         else
-            echo "clang-tidy skips $file, which this build does not compile" >&2
+            windows+=("$file")
         fi
-    done | xargs -r -d '\n' -n 1 -P "$jobs" "$linters/bin/clang-tidy" -p "$build" --quiet \
-        --extra-arg=--gcc-toolchain=/usr --extra-arg=--sysroot=/ --extra-arg=--target=x86_64-linux-gnu --extra-arg=-w
+    done
+    clang_tidy_each "${linux[@]}" -- -p "$build" --extra-arg={-w,--gcc-toolchain=/usr,--sysroot=/,--target=x86_64-linux-gnu} ||
+        status=1
+    clang_tidy_each "${msvc[@]}" -- -- --target=x86_64-pc-windows-msvc -std=c++20 -ffreestanding || status=1
+    ((${#windows[@]})) || return $status
+
+    need_mingw
+    prepare_for_clang_tidy cross_compile "$windows_build" || return
+    local headers
+    headers=$(x86_64-w64-mingw32-g++-posix -print-file-name=include)/c++
+    clang_tidy_each "${windows[@]}" -- -p "$windows_build" --extra-arg={-w,--sysroot=/usr,--target=x86_64-w64-mingw32} \
+        --extra-arg=-isystem{"$headers","$headers/x86_64-w64-mingw32"} || status=1
+    return $status
 }
 
 run_mypy() {

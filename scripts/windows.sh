@@ -1,7 +1,7 @@
 # Sourced by ./dev: the MinGW cross compiler, and Wine with DXVK to run what it builds.
 
-# Debian 12 has one version of each: GCC 12 and Wine 8.
-mingw_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev)
+# Debian 12 has one version of each: GCC 12 and Wine 8. clang compiles the tests' clients for the MSVC ABI.
+mingw_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev clang)
 wine_packages=(wine wine64 xvfb xauth)
 # Debian has no Catch2 for MinGW, so its source is compiled with the tests.
 catch2_source_pin='catch2=3.7.1-0.5'

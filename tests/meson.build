@@ -1,6 +1,6 @@
 if is_windows
-  subdir('windows')
   subdir('d3d12')
+  subdir('windows')
   subdir_done()
 endif
 
@@ -11,3 +11,4 @@ subdir('abi')
 subdir('cli')
 subdir('proxy')
 subdir('install')
+subdir('wine')

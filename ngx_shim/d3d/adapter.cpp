@@ -17,8 +17,9 @@ Result get_feature_requirements(IDXGIAdapter* adapter, const Discovery* discover
         requirement->unsupported = unsupported::adapter;  // stays if the question itself fails
         const auto interop = query<dxvk::InteropAdapter>(*required(adapter, "the adapter"), dxvk::InteropAdapter::id);
         if (!interop) {
-            log::error("GetFeatureRequirements: this DXGI adapter is not DXVK's, and d4r can serve Direct3D only "
-                       "through DXVK or vkd3d-proton");
+            log::error(
+                "GetFeatureRequirements: this DXGI adapter is not DXVK's, and d4r can serve Direct3D only "
+                "through DXVK or vkd3d-proton");
             return;
         }
         VkInstance instance = VK_NULL_HANDLE;

@@ -20,9 +20,9 @@ Submission::Submission(const vk::Context& context, uint32_t queue_family) {
                                                               .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                                               .queueFamilyIndex = queue_family},
                                       "create a command pool");
-    fence = vk::create<decltype(fence)>(context, &VolkDeviceTable::vkCreateFence,
-                                        VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO},
-                                        "create a fence");
+    fence =
+        vk::create<decltype(fence)>(context, &VolkDeviceTable::vkCreateFence,
+                                    VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "create a fence");
     const VkCommandBufferAllocateInfo info{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool.get(), .commandBufferCount = 1};
     vk::check(context.api().vkAllocateCommandBuffers(context.device(), &info, &commands), "allocate a command buffer");

@@ -41,7 +41,9 @@ BorrowedTextures::~BorrowedTextures() {
 }
 
 engine::ImageRegion BorrowedTextures::image(const void* resource, Role role, const char* key) {
-    const auto refuse = [&](const char* reason) { throw Failure(Result::invalid_parameter, std::string(key) + reason); };
+    const auto refuse = [&](const char* reason) {
+        throw Failure(Result::invalid_parameter, std::string(key) + reason);
+    };
     auto& object = *static_cast<ID3D11Resource*>(const_cast<void*>(resource));
     const auto texture = d3d::query<ID3D11Texture2D>(object);
     const auto surface = d3d::query<dxvk::InteropSurface>(object, dxvk::InteropSurface::id);
@@ -51,7 +53,7 @@ engine::ImageRegion BorrowedTextures::image(const void* resource, Role role, con
     D3D11_TEXTURE2D_DESC desc{};
     texture->GetDesc(&desc);
     // DXVK keeps some of these in a buffer, and has no image to tell of.
-    if (desc.Usage == D3D11_USAGE_STAGING || desc.BindFlags == 0) {
+    if (desc.BindFlags == 0) {
         throw Failure(role == Role::output ? Result::rw_flag_missing : Result::invalid_parameter,
                       std::string(key) + " was created without bind flags, so shaders cannot use it");
     }

@@ -21,7 +21,8 @@ namespace {
 constexpr uint32_t last_plausible_version = 0x1f;
 
 Result init(const engine::BorrowedDevice& given, uint32_t version, const CommonInfo* info) {
-    return calls::init({Api::vulkan, given.device}, version, info, [&] { return std::make_unique<vulkan::VulkanFront>(given); });
+    return calls::init({Api::vulkan, given.device}, version, info,
+                       [&] { return std::make_unique<vulkan::VulkanFront>(given); });
 }
 
 template <typename List>

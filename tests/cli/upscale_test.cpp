@@ -12,7 +12,7 @@
 #include "client/score.hpp"
 #include "client/sequence.hpp"
 #include "client/vulkan_host.hpp"
-#include "program.hpp"
+#include "stored_scene.hpp"
 
 using namespace d4r::client;
 using namespace d4r::test;
@@ -25,40 +25,8 @@ constexpr Size output{65, 37};
 constexpr uint32_t frame_count = 5;
 constexpr uint32_t first_scored = 3;
 
-Image all_channels(const Frame& frame) {
-    Image image(render, input_channels.size());
-    for (uint32_t y = 0; y < render.height; ++y) {
-        for (uint32_t x = 0; x < render.width; ++x) {
-            uint32_t next = 0;
-            for (const Image* part : {&frame.colour, &frame.depth, &frame.motion}) {
-                for (uint32_t c = 0; c < part->channels(); ++c) image.at(x, y, next++) = part->at(x, y, c);
-            }
-        }
-    }
-    return image;
-}
-
-/// Stores the built-in scene as the sequence "clip".
 void write_sequence(const Workspace& work, const SceneDesc& scene, bool with_references = true) {
-    std::filesystem::create_directory(work / "clip");
-    nlohmann::json manifest{{"render", {render.width, render.height}},
-                            {"output", {output.width, output.height}},
-                            {"hdr", scene.hdr},
-                            {"depth_inverted", scene.depth_inverted}};
-    for (uint32_t index = 0; index < frame_count; ++index) {
-        const Frame frame = render_scene(scene, index);
-        const std::string input = fmt::format("entrée {}.exr", index);
-        write_exr(work / "clip" / input, all_channels(frame), input_channels, ExrPrecision::single);
-        nlohmann::json entry{{"input", input}, {"jitter", frame.jitter}};
-        if (with_references && index >= first_scored) {
-            const std::string reference = fmt::format("reference-{}.exr", index);
-            write_exr(work / "clip" / reference, render_scene_reference(scene, index), rgb_channels,
-                      ExrPrecision::single);
-            entry["reference"] = reference;
-        }
-        manifest["frames"].push_back(entry);
-    }
-    std::ofstream(work / "clip/sequence.json") << manifest;
+    store_scene(work / "clip", scene, frame_count, with_references ? first_scored : frame_count);
 }
 
 Image read_result(const Workspace& work, uint32_t index) {

@@ -60,11 +60,11 @@ struct Direct3D {
         /// `find` turns a symbol's name into its address. Returns the first name not found, or null.
         template <typename Find>
         const char* load(const Find& find) {
-#define D4R_LOAD(name, unused)                                                                  \
-    {                                                                                           \
+#define D4R_LOAD(name, unused)                                                                    \
+    {                                                                                             \
         const char* symbol = Version == 11 ? "NVSDK_NGX_D3D11_" #name : "NVSDK_NGX_D3D12_" #name; \
-        name = reinterpret_cast<decltype(name)>(find(symbol));                                  \
-        if (!(name)) return symbol;                                                             \
+        name = reinterpret_cast<decltype(name)>(find(symbol));                                    \
+        if (!(name)) return symbol;                                                               \
     }
             D4R_NGX_D3D_EXPORTS(D4R_LOAD, )
 #undef D4R_LOAD

@@ -64,7 +64,8 @@ std::unique_ptr<Texture> D3D11Host::create_texture(const TextureDesc& desc) {
         .ArraySize = 1,
         .Format = to_dxgi(desc.format),
         .SampleDesc = {.Count = 1},
-        .BindFlags = UINT{D3D11_BIND_SHADER_RESOURCE} | (is_output ? D3D11_BIND_UNORDERED_ACCESS : D3D11_BIND_RENDER_TARGET)};
+        .BindFlags =
+            UINT{D3D11_BIND_SHADER_RESOURCE} | (is_output ? D3D11_BIND_UNORDERED_ACCESS : D3D11_BIND_RENDER_TARGET)};
     auto texture = std::make_unique<D3D11Texture>(device(), native, texel_bytes(desc.format));
     texture->upload(Texels(size_t{desc.size.width} * desc.size.height * texel_bytes(desc.format)));
     return texture;

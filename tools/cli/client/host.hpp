@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/image.hpp"
 #include "client/texels.hpp"
@@ -24,6 +25,7 @@ struct HostOptions {
     std::string device;             ///< an index or part of a name; empty: the most capable kind of device
     uint32_t device_features = ngx::device_feature::all;  ///< to enable where the GPU has them
     bool robust = false;                                  ///< robust buffer and image access, as vkd3d-proton asks for
+    std::vector<const char*> vulkan_extensions;           ///< further device extensions
     bool echo_log = false;
     bool initialise_ngx = true;  ///< else Init and Shutdown are the caller's to call
 };

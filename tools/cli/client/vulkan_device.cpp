@@ -135,6 +135,7 @@ void VulkanDevice::create_device(const HostOptions& options) {
     ngx::vulkan::DeviceFeatures wanted(vkGetInstanceProcAddr, instance(), gpu_, options.device_features);
     enabled_features_ = wanted.bits();
     std::vector<const char*> extensions = wanted.extensions();
+    extensions.insert(extensions.end(), options.vulkan_extensions.begin(), options.vulkan_extensions.end());
     VkPhysicalDeviceFeatures2& features = wanted.chain();
     VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
     if (options.robust) {
