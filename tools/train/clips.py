@@ -46,7 +46,8 @@ DEVICE Texel permuted(Texel in, int order) {
     }
     return out;
 }
-KERNEL(gather, const long long* table, int clips, int size, float* constants, Texel* colour, Texel* geometry, Texel* reference) {
+KERNEL(gather, const long long* table, int clips, int size, float* constants,
+       Texel* colour, Texel* geometry, Texel* reference) {
     const int x = thread % size, y = thread / size % size, image = thread / (size * size);
     const long long* row = table + image % clips * 11;
     const int side = row[4], t = row[5] + image / clips, turn = row[6], order = row[7], repeat = row[8];

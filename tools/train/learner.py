@@ -91,7 +91,7 @@ class Learner:
         self.run = graph.replay
 
     def step(self, group: int, share: float) -> None:
-        """Starts a step on this learner's stream, so that several learners overlap. Call `join` before the next fill."""
+        """Starts a step on this learner's own stream, where it can overlap others. Call `join` before the next fill."""
         with self._own_stream():
             self.optimiser.rate.fill_(share * self.peak_rate)
             for kept, waiting in zip(self.carried, self.waiting[group], strict=True):

@@ -93,7 +93,7 @@ class Program:
 
     @cached_property
     def _cuda(self) -> Any:
-        import cupy  # noqa: PLC0415 (only machines with a GPU have it)
+        import cupy  # only machines with a GPU have it
 
         return cupy.RawModule(code=self.text(cuda=True), options=("--use_fast_math", "-std=c++17"))
 
@@ -116,7 +116,7 @@ class Program:
         tensors = [argument for argument in arguments if isinstance(argument, Tensor)]
         if not all(tensor.is_contiguous() and tensor.device == tensors[0].device for tensor in tensors):
             raise ValueError(f"{name}: tensors must be contiguous and on one device")
-        values: list[np.generic] = [np.int32(threads)]
+        values: list[Any] = [np.int32(threads)]
         for parameter, argument in zip(self.parameters[name], arguments, strict=True):
             if isinstance(argument, Tensor):
                 values.append(np.uint64(argument.data_ptr()))
@@ -127,7 +127,7 @@ class Program:
         if not tensors[0].is_cuda:
             self._cpu[name](*(np.ctypeslib.as_ctypes_type(value.dtype)(value.item()) for value in values))
             return
-        import cupy  # noqa: PLC0415
+        import cupy
 
         with cupy.cuda.ExternalStream(torch.cuda.current_stream().cuda_stream):
             self._cuda.get_function(name)((-(-threads // BLOCK),), (BLOCK,), tuple(values))

@@ -1,4 +1,4 @@
-"""Presets E and F: the U-Net from the input stage's features to the reconstruction's controls. Tensors are channels-last."""
+"""Presets E and F: the U-Net, from features to controls. Tensors are channels-last."""
 
 from __future__ import annotations
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import torch
@@ -58,7 +58,12 @@ def spread(x: Tensor, side: int) -> Tensor:
 
 
 def block(
-    x: Tensor, heads: int, shift: int, tables: list[Tensor], matrices: list[Tensor], biases: list[Tensor | None]
+    x: Tensor,
+    heads: int,
+    shift: int,
+    tables: Sequence[Tensor],
+    matrices: Sequence[Tensor],
+    biases: Sequence[Tensor | None],
 ) -> Tensor:
     (norm1, position, norm2), (qv, out, mlp1, mlp2) = tables, matrices
     windows = gather(mirror(x, shift) if shift else x, WINDOW)

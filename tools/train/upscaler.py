@@ -110,4 +110,4 @@ def judge(inputs: Inputs, output: Tensor, reference: Tensor, before: Tensor) -> 
     error, sums = COMPARE(
         grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 16))]
     )
-    return error, sums.view(clips, -1, 256).mean(1).view(clips, -1, 4).mean(1)
+    return error, sums.mean(1).view(clips, -1, 4).mean(1)

@@ -59,8 +59,8 @@ def main() -> None:
     arguments = parser.parse_args()
     network = model_file.load(arguments.model)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    for name, *case in CASES:
-        (arguments.folder / f"{arguments.model.stem}-{name}.d4rv").write_bytes(vector(network, *case))
+    for name, hdr, exposure, ratios in CASES:
+        (arguments.folder / f"{arguments.model.stem}-{name}.d4rv").write_bytes(vector(network, hdr, exposure, ratios))
 
 
 if __name__ == "__main__":

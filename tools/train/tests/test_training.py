@@ -1,0 +1,90 @@
+"""Feeding, learning, resuming and the model file, on tiny clips on the CPU."""
+
+import functools
+import sys
+from pathlib import Path
+
+import clips
+import model_file
+import pytest
+import torch
+import train
+from evaluate import bicubic
+from learner import Learner
+from networks import UNet
+from scenes import Renderer
+from transformer import Transformer, mirror
+from upscaler import judge
+
+MODELS = Path(__file__).parents[3] / "engine" / "models"
+SIDE = 32
+small_renderer = functools.cache(lambda device: Renderer(device, variants=2, photos=False))
+
+
+@pytest.fixture(autouse=True)
+def quick_renderer(monkeypatch):
+    monkeypatch.setattr(clips, "Renderer", small_renderer)
+
+
+@pytest.fixture
+def feeder():
+    pool = clips.Pool(torch.device("cpu"), [2], 1, seed=3, size=SIDE)
+    pool.renew()
+    return clips.Feeder(pool, 1, 1, seed=0)
+
+
+def test_augmentation_turns_samples_jitter_and_reference_together(feeder):
+    feeder.fill(0)
+    playback, errors = feeder.groups[0][0], []
+    for turn in range(8):
+        playback.frame, playback.turn, playback.order, playback.exposure = 0, turn, (0b100100, 0b001001)[turn % 2], 1
+        feeder.fill(0)
+        inputs = feeder.batch.inputs(5)
+        picture = bicubic(inputs)
+        errors.append(judge(inputs, picture, feeder.batch.reference[5], picture)[1][0, 0].item())
+    assert errors[0] > 1e-5
+    assert errors == pytest.approx([errors[0]] * 8, rel=1e-3)
+
+
+def test_steps_on_one_batch_lower_its_error(feeder):
+    torch.manual_seed(0)
+    feeder.fill(0)
+    learner, scores = Learner(UNet(levels=2), feeder.batch, 1, 1e-2), []
+    for _ in range(8):
+        learner.psnr.zero_()
+        learner.step(0, 1.0)
+        scores.append(100 * learner.psnr.item())
+    assert scores[-1] > scores[0] + 0.1
+
+
+def test_training_is_seeded_and_resumes(tmp_path, monkeypatch, capsys):
+    def run(folder, *more):
+        small = ["--steps", "2", "--batch", "1", "--size", str(SIDE), "--pool", "1", "--renew-every", "9"]
+        monkeypatch.setattr(sys, "argv", ["train.py", "E", str(tmp_path / folder), *small, *more])
+        train.main()
+        return (tmp_path / folder / "e.d4rm").read_bytes(), capsys.readouterr().out
+
+    untrained, said = run("stopped", "--stop-after", "0")
+    assert "0 steps" in said
+    assert run("again", "--stop-after", "0")[0] == untrained
+    trained, said = run("stopped")
+    assert "2 steps" in said
+    assert trained != untrained
+    assert run("stopped")[0] == trained  # a finished training is loaded and left as it is
+
+
+@pytest.mark.parametrize("path", sorted(MODELS.glob("*.d4rm")), ids=lambda path: path.name)
+def test_shipped_models_survive_a_round_trip(path):
+    assert model_file.encode(model_file.load(path)) == path.read_bytes()
+
+
+@pytest.mark.parametrize("network", [UNet, Transformer])
+def test_a_damaged_model_is_refused(tmp_path, network):
+    path = tmp_path / "cut.d4rm"
+    path.write_bytes(model_file.encode(network())[:-16])
+    with pytest.raises(ValueError, match="checksum"):
+        model_file.load(path)
+
+
+def test_borders_mirror_without_repeating_the_edge():
+    assert mirror(torch.arange(4).expand(1, 4, 4)[..., None], 2)[0, 0, :, 0].tolist() == [2, 1, 0, 1, 2, 3, 2, 1]
