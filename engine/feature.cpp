@@ -57,6 +57,8 @@ void Feature::record_preparation(const vk::Commands& commands, bool is_first) {
     if (network_->needs_upload()) {
         commands.barrier(vk::any_scope, vk::transfer_scope);
         network_->record_upload(commands);
+        commands.barrier(vk::transfer_scope, vk::compute_scope);
+        trunk_passes_[0].prepare_weights(commands);
     }
     if (is_first) {  // it reads these, and ignores what it finds
         const FrameImages& old = memory_.turns[1 - turn_];

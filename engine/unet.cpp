@@ -12,6 +12,8 @@ struct DispatchConstants {
     VkExtent2D size;
     uint32_t first_weights;
     uint32_t second_weights;
+    uint32_t next_weights;
+    uint32_t next_weights_end;
     uint32_t zero = 0;
 };
 
@@ -22,17 +24,24 @@ size_t set_index(size_t first_layer, size_t last_layer) {
 
 }  // namespace
 
+Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+    : Unet(context, model, target, weights, gpu_family(context.properties().core),
+           unet_table(target, gpu_family(context.properties().core))) {}
+
 Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
-           std::span<const Tiling> table)
+           GpuFamily family, std::span<const Tiling> table)
     : target_(target),
-      shape_(team_shape(target, context.properties().subgroup.subgroupSize)),
+      shape_(team_shape(target, family, context.properties().subgroup.subgroupSize)),
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
     for (size_t i = 0; i < unet_layers.size(); ++i) {
-        weight_offsets_[0][i] = pack_layer(model.convolution(unet_layers[i].shape), target, weights);
-        if (target.backend == Backend::fp16) {
-            weight_offsets_[1][i] = pack_layer(model.convolution(unet_layers[i].shape), target, weights, true);
-        }
+        weight_offsets_[i] = pack_layer(model.convolution(unet_layers[i].shape), shape_, weights);
+    }
+    weight_offsets_.back() = static_cast<uint32_t>(weights.size() * sizeof(uint32_t) / group_bytes);
+    if (shape_.lanes * group_channels == shape_.matrix_size * shape_.matrix_size) {
+        lane_order_ = vk::Pipeline(layout_, {.spirv = shader("unet_lane_order", target.backend),
+                                             .constants = {shape_.lanes, shape_.matrix_size},
+                                             .subgroup_size = target.subgroup_size});
     }
     for (const Tiling& tiling : table) {
         kernels_.push_back(build(tiling));
@@ -49,9 +58,11 @@ Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) cons
                                                    std::to_string(shape_.lanes) + " lanes");
     }
     const std::string_view name = layer.role == UnetRole::down ? "unet_encoder" : "unet_decoder";
+    // Requiring a size limits the subgroups in a workgroup, so it is done only where a team is one subgroup.
+    const uint32_t subgroup_size = target_.subgroup_size == shape_.lanes ? shape_.lanes : 0;
     return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
                                            .constants = shader_constants(tiling, shape_),
-                                           .subgroup_size = target_.subgroup_size,
+                                           .subgroup_size = subgroup_size,
                                            .flags = flags})};
 }
 
@@ -76,6 +87,15 @@ UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& bu
     }
 }
 
+void UnetPass::prepare_weights(const vk::Commands& commands) const {
+    if (unet_->lane_order_.handle() != VK_NULL_HANDLE) {
+        const uint32_t first = unet_->weight_offsets_.front();
+        commands.bind(unet_->layout_, {sets_[0]});
+        commands.push(unet_->layout_, first);
+        commands.dispatch(unet_->lane_order_, (unet_->weight_offsets_.back() - first) / unet_->shape_.lanes);
+    }
+}
+
 void UnetPass::record(const vk::Commands& commands) const {
     for (const Unet::Kernel& kernel : unet_->kernels()) {
         if (kernel.tiling.layer > 0) {
@@ -88,9 +108,12 @@ void UnetPass::record(const vk::Commands& commands) const {
 void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel) const {
     const Tiling& tiling = kernel.tiling;
     const VkExtent2D size = plan_.level(unet_layers[tiling.layer].level);
-    const auto& offsets = unet_->weight_offsets_[tiling.paired];
+    const auto& offsets = unet_->weight_offsets_;
+    const size_t next = tiling.last_layer() + 1;
+    const size_t next_layers = next == unet_layers.size() || getenv("NOTOUCH") ? 0 : unet_layers[next].role == UnetRole::up ? 2 : 1;
     commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
-    commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()]});
+    commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()],
+                                                    offsets[next], offsets[next + next_layers]});
     commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width), vk::divide_up(size.height, tiling.height * tiling.run),
                       tiling.slices);
 }

@@ -17,9 +17,9 @@ struct UnetBuffers {
 class Unet {
 public:
     /// Appends the trunk's weights to `weights`, which the caller uploads.
-    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
-        : Unet(context, model, target, weights, unet_table(target, gpu_family(context.properties().core))) {}
-    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
+    /// For tests and tuning: as on another kind of GPU, or with another table.
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights, GpuFamily family,
          std::span<const Tiling> table);
     Unet(const Unet&) = delete;
     Unet& operator=(const Unet&) = delete;
@@ -43,7 +43,8 @@ private:
     TeamShape shape_;
     vk::SetLayout set_layout_;
     vk::PipelineLayout layout_;
-    std::array<std::array<uint32_t, unet_layers.size()>, 2> weight_offsets_{};
+    std::array<uint32_t, unet_layers.size() + 1> weight_offsets_{};  ///< and where the last layer ends
+    vk::Pipeline lane_order_;  ///< if the weights need it
     std::vector<Kernel> kernels_;
 };
 
@@ -51,6 +52,9 @@ private:
 class UnetPass {
 public:
     UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers);
+
+    /// Must follow every upload of the weights, once, between barriers of the caller's.
+    void prepare_weights(const vk::Commands& commands) const;
 
     /// Has barriers between its dispatches; those before the first and after the last are the caller's.
     void record(const vk::Commands& commands) const;

@@ -6,7 +6,6 @@
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t group = 8;
 constexpr size_t uvec4_words = 4;
 /// A cache line, so that no matrix straddles one more than it must.
 constexpr size_t layer_alignment_words = 32;
@@ -25,6 +24,9 @@ void append_row(uint32_t count, Backend backend, PackedWeights& out, const Value
 }
 
 void append_matrices(const Layer& layer, uint32_t size, PackedWeights& out) {
+    for (const uint16_t bias : layer.bias) {
+        append_row(size, Backend::coopmat, out, [&](uint32_t i) { return i == 0 ? bias : uint16_t{0}; });
+    }
     for (uint32_t first = 0; first < layer.inputs; first += size) {
         for (uint32_t dx = 0; dx < layer.kernel; ++dx) {
             for (uint32_t dy = 0; dy < layer.kernel; ++dy) {
@@ -38,9 +40,11 @@ void append_matrices(const Layer& layer, uint32_t size, PackedWeights& out) {
 }
 
 void append_vectors(const Layer& layer, Backend backend, uint32_t together, PackedWeights& out) {
-    for (uint32_t first = 0; first < layer.inputs; first += group) {
+    append_row(layer.outputs * together, backend, out,
+               [&](uint32_t i) { return i % together == 0 ? layer.bias[i / together] : uint16_t{0}; });
+    for (uint32_t first = 0; first < layer.inputs; first += group_channels) {
         for (uint32_t dx = 0; dx < layer.kernel; ++dx) {
-            for (uint32_t input = first; input < first + group; input += together) {
+            for (uint32_t input = first; input < first + group_channels; input += together) {
                 for (uint32_t dy = 0; dy < layer.kernel; ++dy) {
                     append_row(layer.outputs * together, backend, out, [&](uint32_t i) {
                         return layer.weight(i / together, dy * layer.kernel + dx, input + i % together);
@@ -53,18 +57,13 @@ void append_vectors(const Layer& layer, Backend backend, uint32_t together, Pack
 
 }  // namespace
 
-uint32_t pack_layer(const Layer& layer, const Target& target, PackedWeights& out, bool paired) {
-    const uint32_t together = paired ? 2 : 1;
-    // It is the weights that are aligned; the bias comes just before them.
-    const size_t bias_words = size_t{layer.outputs} * together / (target.backend == Backend::fp32 ? 1 : 2);
-    out.resize(vk::round_up(out.size() + bias_words, layer_alignment_words) - bias_words);
+uint32_t pack_layer(const Layer& layer, const TeamShape& shape, PackedWeights& out) {
+    out.resize(vk::round_up(out.size(), layer_alignment_words));
     const auto start = static_cast<uint32_t>(out.size() / uvec4_words);
-    append_row(layer.outputs * together, target.backend, out,
-               [&](uint32_t i) { return i % together == 0 ? layer.bias[i / together] : uint16_t{0}; });
-    if (target.backend == Backend::coopmat) {
-        append_matrices(layer, target.matrix_size, out);
+    if (shape.backend == Backend::coopmat) {
+        append_matrices(layer, shape.matrix_size, out);
     } else {
-        append_vectors(layer, target.backend, together, out);
+        append_vectors(layer, shape.backend, shape.paired ? 2 : 1, out);
     }
     return start;
 }

@@ -7,8 +7,6 @@
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t group = 8;
-constexpr uint32_t group_bytes = 16;
 constexpr uint32_t tuned_lanes = 32;
 constexpr uint32_t max_shared_bytes = 32 * 1024;
 constexpr uint32_t max_threads = 1024;
@@ -33,7 +31,7 @@ bool divides(uint32_t divisor, uint32_t value) {
 }
 
 uint32_t token_pitch(uint32_t channels) {
-    return (channels / group) | 1;
+    return (channels / group_channels) | 1;
 }
 
 bool is_encoder(const Tiling& tiling) {
@@ -57,8 +55,8 @@ uint32_t source_tokens(const Tiling& tiling) {
     return (tiling.width + border) * (tiling.height + border);
 }
 
-uint32_t words_per_pair(const Tiling& tiling, const TeamShape& shape) {
-    return shape.backend == Backend::fp32 || tiling.paired ? 2 : 1;
+uint32_t words_per_pair(const TeamShape& shape) {
+    return shape.backend == Backend::fp32 || shape.paired ? 2 : 1;
 }
 
 uint32_t staged_groups(const Tiling& tiling, const TeamShape& shape) {
@@ -84,18 +82,19 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
     }
     const uint32_t token_lanes = split.token_teams * shape.lanes / split.output_lanes;
     const uint32_t output_blocks = split.output_teams * split.output_lanes;
-    return divides(token_lanes, product.tokens) && divides(group * output_blocks, product.outputs) &&
-           divides(input_teams, product.chunk / group * product.taps) && product.tokens <= max_rows * token_lanes &&
-           product.outputs / output_blocks / 2 * words_per_pair(tiling, shape) <= max_words &&
+    return divides(token_lanes, product.tokens) && divides(group_channels * output_blocks, product.outputs) &&
+           divides(input_teams, product.chunk / group_channels * product.taps) && product.tokens <= max_rows * token_lanes &&
+           product.outputs / output_blocks / 2 * words_per_pair(shape) <= max_words &&
            (product.taps == 1 || divides(tiling.width, token_lanes));
 }
 
 }  // namespace
 
-TeamShape team_shape(const Target& target, uint32_t default_subgroup_size) {
+TeamShape team_shape(const Target& target, GpuFamily family, uint32_t default_subgroup_size) {
     const uint32_t subgroup_size = target.subgroup_size != 0 ? target.subgroup_size : default_subgroup_size;
+    // NVIDIA runs packed FMAs at half rate when an operand is one half repeated. AMD does not, and needs the registers.
     return {target.backend, target.backend == Backend::coopmat ? subgroup_size : std::max(subgroup_size, tuned_lanes),
-            target.matrix_size};
+            target.matrix_size, target.backend == Backend::fp16 && family == GpuFamily::nvidia};
 }
 
 uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
@@ -115,7 +114,7 @@ uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
 
 uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape) {
     constexpr uint32_t quad_loads = 4 + 9;
-    const uint32_t items = source_tokens(tiling) * tiling.chunk / group;
+    const uint32_t items = source_tokens(tiling) * tiling.chunk / group_channels;
     const uint32_t threads = tiling.teams * shape.lanes;
     return unet_layers[tiling.layer].role == UnetRole::up ? quad_loads * vk::divide_up(items / 4, threads) : vk::divide_up(items, threads);
 }
@@ -127,7 +126,7 @@ bool fits(const Tiling& tiling, const TeamShape& shape) {
     // Pooling and upsampling work on blocks of 2x2 tokens.
     const uint32_t block = (layer.role == UnetRole::plain ? 1 : 2) * (pools_twice ? 2 : 1);
     return threads <= max_threads && divides(block, tiling.width) && divides(block, tiling.height) &&
-           divides(tiling.chunk, layer.shape.inputs) && divides(group, tiling.chunk) &&
+           divides(tiling.chunk, layer.shape.inputs) && divides(group_channels, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
            !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
            thread_loads(tiling, shape) <= max_loaded &&
@@ -154,7 +153,7 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
     for (const Split& split : {tiling.first, tiling.second.value_or(Split{})}) {
         constants.insert(constants.end(), {split.token_teams, split.output_teams, split.output_lanes, split.prefetch});
     }
-    constants.push_back(tiling.paired);
+    constants.push_back(shape.paired);
     constants.push_back(tiling.staged ? source_tokens(tiling) * token_pitch(tiling.chunk) : 0);
     constants.insert(constants.end(), {tiling.run, tiling.load_ahead, tiling.rolled});
     return constants;

@@ -8,6 +8,10 @@
 
 namespace d4r::engine {
 
+/// Channels in a uvec4.
+inline constexpr uint32_t group_channels = 8;
+inline constexpr uint32_t group_bytes = 16;
+
 /// As in shaders/matrix/product.glsl.
 struct Split {
     uint32_t token_teams = 1;
@@ -27,25 +31,29 @@ struct Tiling {
     uint32_t slices = 1;  ///< workgroups that share the last layer's outputs
     Split first;
     std::optional<Split> second;  ///< fuses the next layer
-    bool paired = false;
-    bool staged = false;
+    bool staged = false;  ///< the first layer's weights go through shared memory
     uint32_t run = 1;  ///< tiles of a workgroup, one below the other
-    bool load_ahead = false;
-    bool rolled = false;
+    bool load_ahead = false;  ///< the next chunk or tile, during the product
+    bool rolled = false;  ///< hides loop counts from the compiler
 
     [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
     auto operator<=>(const Tiling&) const = default;
 };
+
+enum class GpuFamily : uint8_t { general, nvidia, software };
+
+[[nodiscard]] GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties);
 
 /// What a tiling must know of the GPU.
 struct TeamShape {
     Backend backend = Backend::fp32;
     uint32_t lanes = 0;
     uint32_t matrix_size = 0;
+    bool paired = false;  ///< fp16: the halves of an FMA take two inputs of one output, not one input of two outputs
 };
 
 /// `default_subgroup_size` is the device's, for targets that cannot require one.
-[[nodiscard]] TeamShape team_shape(const Target& target, uint32_t default_subgroup_size);
+[[nodiscard]] TeamShape team_shape(const Target& target, GpuFamily family, uint32_t default_subgroup_size);
 
 [[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
 
@@ -57,10 +65,6 @@ struct TeamShape {
 
 /// The specialisation constants of shaders/unet/dispatch.glsl.
 [[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
-
-enum class GpuFamily : uint8_t { general, nvidia, software };
-
-[[nodiscard]] GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties);
 
 /// The tuned dispatches, in running order.
 [[nodiscard]] std::span<const Tiling> unet_table(const Target& target, GpuFamily family);

@@ -51,7 +51,7 @@ uint input_teams(Product p) { return TEAMS / (p.split.token_teams * p.split.outp
 TeamPlace place_team(Product p, uint team) {
     const uint rest = team / p.split.token_teams;
     return TeamPlace(team % p.split.token_teams, rest % p.split.output_teams,
-                     rest / p.split.output_teams % input_teams(p));
+                     input_teams(p) > 1 ? rest / p.split.output_teams : 0);
 }
 
 // Each defines begin_product(), accumulate_chunk() and store_sums().

@@ -1,5 +1,5 @@
 // The product on cooperative matrices. A team is a subgroup; a step is MATRIX_SIZE inputs at one column of taps.
-// Weights: the bias, then matrices as [step][dy][output / MATRIX_SIZE][output % MATRIX_SIZE][input % MATRIX_SIZE].
+// Weights: matrices whose first row is the bias, then [step][dy][output / MATRIX_SIZE][output % MATRIX_SIZE][input % MATRIX_SIZE].
 
 #define Matrix(use) coopmat<float16_t, gl_ScopeSubgroup, MATRIX_SIZE, MATRIX_SIZE, use>
 
@@ -11,6 +11,7 @@ const uint MAX_PREFETCHED = 48;
 // Elements that a product does not use cost no registers.
 Matrix(gl_MatrixUseAccumulator) sums[MAX_ROWS * MAX_COLUMNS];
 Matrix(gl_MatrixUseB) prefetched[MAX_PREFETCHED];
+Matrix(gl_MatrixUseB) biases[MAX_COLUMNS];
 
 uint team_index() { return gl_SubgroupID; }
 uint team_rows(Product p) { return p.width * p.height / MATRIX_SIZE / p.split.token_teams; }
@@ -22,18 +23,30 @@ uint first_column(Product p, TeamPlace place) {
     return p.first_output / MATRIX_SIZE + place.output_block * team_columns(p);
 }
 
+// `index` counts matrices from the layer's first. NVIDIA's matrix load from a buffer is several times slower than a
+// plain one, so where each lane holds one group of a matrix, unet/lane_order.comp has arranged for that.
+Matrix(gl_MatrixUseB) load_weights(Product p, uint index) {
+    const uint at = p.weights + index * (MATRIX_SIZE * MATRIX_GROUPS);
+    Matrix(gl_MatrixUseB) matrix;
+    if (LANES == MATRIX_SIZE * MATRIX_GROUPS && matrix.length() == GROUP) {
+        const uvec4 own = weights[at + gl_SubgroupInvocationID];
+        [[unroll]] for (uint i = 0; i < GROUP; ++i) {
+            matrix[i] = unpack_pair(own[i / 2])[i % 2];
+        }
+    } else {
+        coopMatLoad(matrix, weights, at, MATRIX_GROUPS, gl_CooperativeMatrixLayoutColumnMajor);
+    }
+    return matrix;
+}
+
 // Loads the weights of the team's nth step, counted over all chunks.
 void prefetch_step(Product p, TeamPlace place, uint nth, uint slot) {
     const uint step = nth / team_steps(p) * chunk_steps(p) + place.input_block * team_steps(p) + nth % team_steps(p);
     const uint layer_columns = p.layer_outputs / MATRIX_SIZE;
-    const uint matrix_groups = MATRIX_SIZE * MATRIX_GROUPS;
-    const uint first = p.weights + p.layer_outputs / GROUP +
-                       (step * p.taps * layer_columns + first_column(p, place)) * matrix_groups;
+    const uint first = (1 + step * p.taps) * layer_columns + first_column(p, place);
     [[unroll]] for (uint dy = 0; dy < p.taps; ++dy) {
         [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
-            coopMatLoad(prefetched[(slot * p.taps + dy) * team_columns(p) + column], weights,
-                        first + (dy * layer_columns + column) * matrix_groups, MATRIX_GROUPS,
-                        gl_CooperativeMatrixLayoutColumnMajor);
+            prefetched[(slot * p.taps + dy) * team_columns(p) + column] = load_weights(p, first + dy * layer_columns + column);
         }
     }
 }
@@ -44,12 +57,16 @@ void begin_product(Product p) {
         prefetch_step(p, place, slot, slot);
     }
     [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
-        Matrix(gl_MatrixUseAccumulator) bias;
-        coopMatLoad(bias, weights, p.weights + (first_column(p, place) + column) * MATRIX_GROUPS, 0,
-                    gl_CooperativeMatrixLayoutRowMajor);
-        if (input_teams(p) > 1) {
-            bias = bias * float16_t(place.input_block == 0);
-        }
+        biases[column] = load_weights(p, first_column(p, place) + column);
+    }
+}
+
+// Apart from begin_product(), so that nothing waits for the bias before the source has been asked for.
+void start_sums(Product p) {
+    const TeamPlace place = place_team(p, team_index());
+    const Matrix(gl_MatrixUseA) ones = Matrix(gl_MatrixUseA)(float16_t(place.input_block == 0));
+    [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
+        const Matrix(gl_MatrixUseAccumulator) bias = coopMatMulAdd(ones, biases[column], Matrix(gl_MatrixUseAccumulator)(float16_t(0)));
         [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
             sums[row * MAX_COLUMNS + column] = bias;
         }
@@ -78,6 +95,9 @@ void accumulate_step(Product p, TeamPlace place, uint step, uint slot) {
 
 void accumulate_chunk(Product p, uint chunk) {
     const TeamPlace place = place_team(p, team_index());
+    if (chunk == 0) {
+        start_sums(p);
+    }
     const uint all_steps = p.inputs / p.chunk * team_steps(p);
     [[dont_unroll]] for (uint round = 0; round < rolled_count(team_steps(p) / p.split.prefetch); ++round) {
         const uint done = round * p.split.prefetch;

@@ -35,6 +35,8 @@ layout(push_constant) uniform Dispatch {
     uvec2 size;  // of the first layer's level, in tokens
     uint first_weights;
     uint second_weights;
+    uint next_weights;  // the range that the next dispatch reads
+    uint next_weights_end;
     uint zero;
 } dispatch;
 
@@ -109,13 +111,18 @@ void load_chunk(uvec2 origin, uint chunk) {
 #endif
 }
 
+// A frame's traffic evicts the weights from the cache, and a small dispatch would wait for memory several times over.
+// So the dispatch before it reads one word in every 32 bytes. The plain load also keeps the validation layer, which
+// does not see matrix loads, from taking the weights for written.
+uint touch_next_weights() {
+    const uvec3 later = gl_NumWorkGroups - 1 - gl_WorkGroupID;
+    const uint workgroup = (later.z * gl_NumWorkGroups.y + later.y) * gl_NumWorkGroups.x + later.x;
+    const uint at = dispatch.next_weights + 2 * (workgroup * THREADS + gl_LocalInvocationIndex);
+    return at < dispatch.next_weights_end ? weights[at].x : 0;
+}
+
 void main() {
-#ifdef BACKEND_COOPMAT
-    // Never runs. The validation layer does not see matrix loads, and takes a buffer with no other access for written.
-    if (dispatch.zero != 0) {
-        tile[0] = weights[0];
-    }
-#endif
+    const uint touched = touch_next_weights();
     const uint chunks = INPUTS / CHUNK;
     uvec2 origin = gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT * RUN);
     const uint end = min(origin.y + HEIGHT * RUN, dispatch.size.y);
@@ -145,5 +152,8 @@ void main() {
         }
         finish_product(first_layer());
         finish_tile(origin);
+    }
+    if ((touched & dispatch.zero) != 0) {
+        tile[0].x = touched;
     }
 }

@@ -87,23 +87,31 @@ Tensor check_dispatch(const Tiling& tiling, const Model& model, const Activation
 }
 
 TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[trunk]") {
-    const Backend backend = GENERATE(from_range(all_backends));
+    // Every device can run the vector tables. Lavapipe cannot run those for 16x16 matrices, which tools/tune checks.
+    using Table = std::pair<Backend, GpuFamily>;
+    const auto [backend, family] =
+        GENERATE(Table{Backend::fp32, GpuFamily::general}, Table{Backend::fp16, GpuFamily::general},
+                 Table{Backend::fp16, GpuFamily::nvidia}, Table{Backend::coopmat, GpuFamily::general});
     const Gpu gpu(backend);
     std::mt19937 random(1);
     const Model model = random_trunk(random);
     // Another stage's weights come first.
     PackedWeights packed(12, ~0U);
-    const Unet unet(gpu.context(), model, gpu.target(), packed);
+    const Unet unet(gpu.context(), model, gpu.target(), packed, family, unet_table(gpu.target(), family));
     const vk::Buffer weights = gpu.upload(packed);
+    bool prepared = false;
 
     // The deepest level is 1x1, 5x1 and 1x3 tokens, and the levels above it end inside a tile.
     for (const VkExtent2D output : {VkExtent2D{32, 32}, VkExtent2D{601, 97}, VkExtent2D{128, 257}}) {
-        CAPTURE(backend_name(backend), output.width, output.height);
+        CAPTURE(backend_name(backend), family, output.width, output.height);
         const UnetPlan plan(output);
         const Tensor tokens = random_tensor(plan.level0, unet_layers[0].shape.inputs, random);
 
         const Activations stepped(gpu, plan, tokens);
         const UnetPass pass(unet, plan, stepped.with(weights));
+        if (!std::exchange(prepared, true)) {
+ gpu.run([&](const vk::Commands& commands) { pass.prepare_weights(commands); });
+}
         Tensor x = tokens;
         for (const Unet::Kernel& kernel : unet.kernels()) {
             gpu.run([&](const vk::Commands& commands) { pass.record(commands, kernel); });
@@ -131,7 +139,7 @@ TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") 
         CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
         CHECK(tiling.layer == next);
         CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);
-        CHECK(fits(tiling, team_shape({backend, subgroup_size, matrix_size}, subgroup_size)));
+        CHECK(fits(tiling, team_shape({backend, subgroup_size, matrix_size}, family, subgroup_size)));
         next = tiling.last_layer() + 1;
     }
     CHECK(next == unet_layers.size());

@@ -44,7 +44,7 @@ uint32_t nudged(const Knob& knob, std::mt19937& random) {
 }
 
 /// Whether a team has enough sums to pay for its loads, and few enough to keep in registers.
-bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t tokens, Backend backend) {
+bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t tokens, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[index];
     const uint32_t taps = layer.shape.kernel;
     const uint32_t outputs = layer.shape.outputs / (index == tiling.last_layer() ? tiling.slices : 1);
@@ -52,7 +52,7 @@ bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t
     if (tiling.teams / (split.token_teams * split.output_teams) > (large ? 1 : 8)) {
         return false;
     }
-    if (backend == Backend::coopmat) {
+    if (shape.backend == Backend::coopmat) {
         const uint32_t columns = outputs / 16 / split.output_teams;
         const uint32_t sums = tokens / 16 / split.token_teams * columns;
         return sums >= (large ? 2U : 1U) * (taps == 3 ? 2 : 1) && sums <= 16 && split.prefetch * taps * columns <= 18 &&
@@ -60,7 +60,7 @@ bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t
     }
     const uint32_t rows = tokens * split.output_lanes / (32 * split.token_teams);
     const uint32_t channels = outputs / (split.output_teams * split.output_lanes);
-    const uint32_t words = rows * channels / (backend == Backend::fp32 || tiling.paired ? 1 : 2);
+    const uint32_t words = rows * channels / (shape.backend == Backend::fp32 || shape.paired ? 1 : 2);
     return words <= 128 && rows * channels >= (taps == 3 ? 32U : 16U) && 
            (rows >= 4 || (taps == 1 && split.output_lanes <= (layer.level >= 4 ? 4 : 1))) &&
            split.output_lanes <= (layer.level >= 4 ? 8 : 4);
@@ -73,16 +73,16 @@ bool plausible(const Tiling& tiling, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[tiling.layer];
     const uint32_t tokens = tiling.width * tiling.height;
     const uint32_t tokens_at_4k = (960 * 544) >> (2 * layer.level);
-    const uint32_t least_chunk = tiling.staged ? 8 : std::clamp(layer.shape.inputs / 4, 32U, 128U);
+    const uint32_t least_chunk = tiling.staged ? (layer.shape.kernel == 3 ? 8 : 32) : std::clamp(layer.shape.inputs / 4, 32U, 128U);
     return tokens_at_4k / tokens / tiling.run * tiling.slices * tiling.teams >= (layer.level <= 3 ? 880 : 400) &&
- (tiling.run == 1 || layer.level <= 3) && thread_loads(tiling, shape) <= (layer.role == UnetRole::up ? 26 : 8) && shared_bytes(tiling, shape) <= 5500 * tiling.teams && 
+ (tiling.run == 1 || layer.level <= 3) && thread_loads(tiling, shape) <= (layer.role == UnetRole::up ? 26 : 8) && shared_bytes(tiling, shape) <= (shape.backend == Backend::coopmat ? 4400 : 5500) * tiling.teams && 
            tokens >= (layer.shape.kernel == 3 ? 2U : 1U) * (layer.level <= 2 ? 48 : 16) &&
            tiling.height <= 2 * tiling.width && tiling.chunk >= std::min(least_chunk, layer.shape.inputs) &&
            tiling.slices <= (1U << layer.level) &&
            (!tiling.second || tiling.slices == 1) &&
-           balanced(tiling, tiling.first, tiling.layer, tokens, shape.backend) &&
+           balanced(tiling, tiling.first, tiling.layer, tokens, shape) &&
            (!tiling.second || balanced(tiling, *tiling.second, tiling.layer + 1,
-                                       layer.role == UnetRole::down ? tokens / 4 : tokens, shape.backend));
+                                       layer.role == UnetRole::down ? tokens / 4 : tokens, shape));
 }
 
 }  // namespace
@@ -112,8 +112,7 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
         }
     }
     const auto flip = [&](bool old) { return near != nullptr ? old != (random() % 4 == 0) : random() % 2 == 0; };
-    const bool paired = shape.backend == Backend::fp16 && flip(near != nullptr && near->paired);
-    const bool staged = shape.backend != Backend::coopmat && unet_layers[slot.layer].shape.kernel == 3 &&
+    const bool staged = shape.backend != Backend::coopmat &&
                         flip(near != nullptr && near->staged);
     const bool load_ahead = flip(near != nullptr && near->load_ahead);
     const bool rolled = flip(near != nullptr && near->rolled);
@@ -135,7 +134,6 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
                 *knob.value = knob.choices[random() % knob.choices.size()];
             }
         }
-        tiling.paired = paired;
         tiling.staged = staged;
         tiling.load_ahead = load_ahead && (tiling.run > 1 || tiling.chunk < unet_layers[slot.layer].shape.inputs);
         tiling.rolled = rolled;
@@ -150,9 +148,9 @@ std::string table_row(const Tiling& tiling) {
     const auto text = [](const Split& split) {
         return fmt::format("{{{}, {}, {}, {}}}", split.token_teams, split.output_teams, split.output_lanes, split.prefetch);
     };
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {:d}, {:d}, {}, {:d}, {:d}}},", tiling.layer, tiling.width, tiling.height, tiling.teams,
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}},", tiling.layer, tiling.width, tiling.height, tiling.teams,
                        tiling.chunk, tiling.slices, text(tiling.first),
-                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.paired, tiling.staged, tiling.run, tiling.load_ahead, tiling.rolled);
+                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.staged, tiling.run, tiling.load_ahead, tiling.rolled);
 }
 
 }  // namespace d4r::tune

@@ -22,9 +22,11 @@ Search::Search(Bench& bench, const Model& model, const Target& target, bool with
       backend_(target.backend),
       table_(unet_table(target, gpu_family(bench.device().context().properties().core))),
       with_statistics_(with_statistics),
-      unet_(bench.device().context(), model, target, packed_, {}),
+      unet_(bench.device().context(), model, target, packed_, gpu_family(bench.device().context().properties().core), {}),
       weights_(bench.device().upload(packed_)),
-      pass_(unet_, bench.plan(), bench.buffers(weights_)) {}
+      pass_(unet_, bench.plan(), bench.buffers(weights_)) {
+    bench.device().run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
+}
 
 std::shared_ptr<const Unet::Kernel> Search::build(const Tiling& tiling) const {
     return std::make_shared<Unet::Kernel>(
@@ -149,7 +151,7 @@ void Search::report_slot(Slot slot, size_t rows) {
     for (size_t i = 0; i < trials.size(); ++i) {
         const auto& [kernel, measured] = trials[i];
         const Tiling& t = kernel->tiling;
-        const bool best_of_kind = kinds.emplace(t.paired, t.load_ahead, t.rolled).second;
+        const bool best_of_kind = kinds.emplace(t.staged, t.load_ahead, t.rolled).second;
         if (i < rows || best_of_kind || kernel == seeds_.at(slot) || std::cmp_equal(i + wrong, trials.size())) {
             fmt::print("{:7.1f} {}{}{}\n", measured.microseconds, table_row(t),
                        with_statistics_ ? statistics(bench_->device().context(), kernel->pipeline) : "",
@@ -168,6 +170,7 @@ void Search::report(size_t rows_per_slot) {
         const Measurement whole = bench_->measure(pass_, trunk, nullptr, 3 * final_runs);
         fmt::print("{} trunk, {} table: {:.1f}, largest error {:.4f}\n", backend_name(backend_), name, whole.microseconds, whole.error);
     }
+    setenv("NOTOUCH","1",1); fmt::print("notouch {:.1f}\n", bench_->measure(pass_, fastest, nullptr, 63).microseconds); unsetenv("NOTOUCH");
     for (const Unet::Kernel* kernel : fastest) {
         fmt::print("    {}\n", table_row(kernel->tiling));
     }
