@@ -2,6 +2,8 @@
 
 #include "engine/embedded.hpp"
 
+#include <algorithm>
+
 namespace d4r::engine {
 namespace {
 
@@ -35,7 +37,7 @@ Unet::Unet(const vk::Context& context, const Model& model, const Target& target,
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
     for (size_t i = 0; i < unet_layers.size(); ++i) {
-        weight_offsets_[i] = pack_layer(model.convolution(unet_layers[i].shape), shape_, weights);
+        weight_offsets_[i] = pack_layer(model, unet_layers[i], shape_, weights);
     }
     weight_offsets_.back() = static_cast<uint32_t>(weights.size() * sizeof(uint32_t) / group_bytes);
     if (shape_.lanes * group_channels == shape_.matrix_size * shape_.matrix_size) {
@@ -110,12 +112,14 @@ void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel) 
     const VkExtent2D size = plan_.level(unet_layers[tiling.layer].level);
     const auto& offsets = unet_->weight_offsets_;
     const size_t next = tiling.last_layer() + 1;
-    const size_t next_layers = next == unet_layers.size() || getenv("NOTOUCH") ? 0 : unet_layers[next].role == UnetRole::up ? 2 : 1;
+    const size_t after_next = std::min(next + 1, unet_layers.size());
+    const bool next_is_pair = next < unet_layers.size() && unet_layers[next].role == UnetRole::up;
     commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
-    commands.push(unet_->layout_, DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()],
-                                                    offsets[next], offsets[next + next_layers]});
-    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width), vk::divide_up(size.height, tiling.height * tiling.run),
-                      tiling.slices);
+    commands.push(unet_->layout_,
+                  DispatchConstants{size, offsets[tiling.layer], offsets[tiling.last_layer()], offsets[next],
+                                    offsets[next_is_pair ? after_next + 1 : after_next]});
+    commands.dispatch(kernel.pipeline, vk::divide_up(size.width, tiling.width),
+                      vk::divide_up(size.height, tiling.height), tiling.slices);
 }
 
 }  // namespace d4r::engine

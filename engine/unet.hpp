@@ -44,7 +44,7 @@ private:
     vk::SetLayout set_layout_;
     vk::PipelineLayout layout_;
     std::array<uint32_t, unet_layers.size() + 1> weight_offsets_{};  ///< and where the last layer ends
-    vk::Pipeline lane_order_;  ///< if the weights need it
+    vk::Pipeline lane_order_;                                        ///< if the weights need it
     std::vector<Kernel> kernels_;
 };
 

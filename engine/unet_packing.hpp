@@ -10,6 +10,6 @@ namespace d4r::engine {
 using PackedWeights = std::vector<uint32_t>;
 
 /// Appends the layer's bias and weights, and returns where they start, in uvec4s. Channels come in multiples of 16.
-uint32_t pack_layer(const Layer& layer, const TeamShape& shape, PackedWeights& out);
+uint32_t pack_layer(const Model& model, const UnetLayer& role, const TeamShape& shape, PackedWeights& out);
 
 }  // namespace d4r::engine

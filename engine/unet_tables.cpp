@@ -1,10 +1,11 @@
-// The trunk's dispatches on each backend, as tools/tune prints them.
+// The trunk's dispatches for each kind of GPU and backend. Rows are as tools/tune prints them.
 #include "engine/unet_tiling.hpp"
 
 namespace d4r::engine {
 namespace {
 
-// layer, width, height, teams, chunk, slices, then for each layer {token teams, output teams, output lanes, prefetch}
+// layer, width, height, teams, chunk, slices, then for each layer {token teams, output teams, output lanes, prefetch},
+// then staged, load ahead, rolled
 constexpr auto nvidia_fp32_table = std::to_array<Tiling>({
     {0, 32, 6, 4, 8, 1, {2, 2, 2, 1}, {}, true},
     {1, 8, 6, 2, 32, 1, {1, 2, 4, 1}},
@@ -22,35 +23,35 @@ constexpr auto nvidia_fp32_table = std::to_array<Tiling>({
 });
 
 constexpr auto nvidia_fp16_table = std::to_array<Tiling>({
-    {0, 8, 12, 2, 16, 1, {2, 1, 4, 1}},
+    {0, 16, 12, 6, 8, 1, {3, 2, 2, 1}, {}, true, false, true},
     {1, 16, 4, 4, 32, 1, {1, 4, 2, 1}},
-    {2, 16, 8, 4, 8, 2, {1, 4, 2, 1}, {}, true},
-    {3, 8, 6, 8, 128, 2, {1, 2, 4, 1}},
-    {4, 16, 6, 4, 32, 16, {1, 1, 2, 1}, {}, true},
-    {5, 8, 4, 8, 128, 16, {1, 2, 2, 1}},
+    {2, 16, 8, 8, 8, 2, {1, 8, 1, 1}, {}, true, true, true},
+    {3, 8, 4, 12, 128, 2, {1, 2, 4, 1}},
+    {4, 16, 6, 4, 32, 16, {1, 1, 2, 1}, {}, false, false, true},
+    {5, 8, 4, 8, 128, 16, {1, 2, 2, 1}, {}, false, true, true},
     {6, 16, 2, 16, 256, 8, {1, 2, 2, 1}},
-    {7, 16, 2, 16, 256, 1, {1, 4, 4, 1}, Split{2, 4, 4, 1}},
-    {9, 16, 4, 8, 128, 1, {1, 8, 2, 1}, Split{1, 8, 1, 1}},
-    {11, 16, 4, 8, 128, 1, {1, 8, 2, 1}, Split{1, 8, 1, 1}},
-    {13, 32, 2, 2, 64, 1, {1, 2, 4, 1}, Split{2, 1, 4, 1}},
+    {7, 4, 6, 16, 256, 1, {1, 8, 4, 1}, Split{1, 4, 4, 1}, false, false, true},
+    {9, 4, 8, 4, 128, 1, {1, 2, 4, 1}, Split{1, 2, 4, 1}, false, false, true},
+    {11, 8, 8, 8, 128, 1, {1, 8, 2, 1}, Split{1, 8, 1, 1}, false, false, true},
+    {13, 8, 16, 8, 64, 1, {2, 4, 2, 1}, Split{2, 4, 1, 1}, false, false, true},
 });
 
 constexpr auto nvidia_coopmat_table = std::to_array<Tiling>({
-    {0, 16, 8, 4, 16, 1, {2, 2, 1, 3}, Split{1, 4, 1, 2}},
+    {0, 16, 8, 4, 16, 1, {4, 1, 1, 3}, Split{1, 4, 1, 2}, false, false, true},
     {2, 16, 8, 4, 32, 2, {1, 4, 1, 2}},
-    {3, 16, 6, 16, 64, 1, {1, 8, 1, 2}},
-    {4, 16, 4, 16, 64, 2, {1, 4, 1, 1}},
-    {5, 8, 6, 8, 256, 8, {1, 4, 1, 8}},
-    {6, 16, 1, 16, 512, 4, {1, 2, 1, 2}},
-    {7, 16, 2, 16, 256, 1, {1, 16, 1, 4}, Split{1, 8, 1, 4}},
-    {9, 8, 4, 8, 128, 1, {1, 8, 1, 4}, Split{1, 4, 1, 2}},
-    {11, 16, 4, 4, 128, 1, {1, 4, 1, 4}, Split{1, 4, 1, 4}},
-    {13, 16, 4, 4, 64, 1, {1, 4, 1, 2}, Split{2, 2, 1, 2}},
+    {3, 16, 6, 16, 64, 1, {2, 8, 1, 2}, {}, false, true},
+    {4, 16, 10, 12, 64, 8, {2, 2, 1, 2}, {}, false, true},
+    {5, 8, 2, 8, 256, 8, {1, 4, 1, 8}},
+    {6, 4, 4, 8, 512, 4, {1, 2, 1, 2}, {}, false, false, true},
+    {7, 16, 2, 16, 256, 1, {1, 16, 1, 8}, Split{1, 8, 1, 4}},
+    {9, 8, 4, 8, 128, 1, {1, 8, 1, 4}, Split{2, 4, 1, 2}},
+    {11, 8, 8, 8, 128, 1, {1, 8, 1, 8}, Split{2, 4, 1, 8}},
+    {13, 32, 2, 4, 64, 1, {2, 2, 1, 1}, Split{2, 2, 1, 2}},
 });
 
 // Chosen from RADV's register counts and instructions: weights are uniform, so they come through scalar loads.
 constexpr auto general_vector_table = std::to_array<Tiling>({
-    {0, 16, 16, 8, 16, 1, {4, 2, 1, 1}, Split{1, 8, 1, 1}},
+    {0, 16, 16, 4, 16, 1, {2, 2, 1, 1}, Split{1, 4, 1, 1}},
     {2, 16, 8, 4, 32, 2, {1, 4, 1, 1}},
     {3, 16, 8, 4, 32, 2, {1, 4, 1, 1}},
     {4, 16, 8, 4, 32, 8, {1, 2, 1, 1}},

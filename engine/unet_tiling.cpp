@@ -17,6 +17,7 @@ constexpr uint32_t max_words = 32;
 constexpr uint32_t max_columns = 8;
 constexpr uint32_t max_prefetched = 48;
 constexpr uint32_t max_loaded = 40;
+constexpr uint32_t max_loaded_weights = 16;
 
 struct Product {
     uint32_t taps = 1;
@@ -55,13 +56,18 @@ uint32_t source_tokens(const Tiling& tiling) {
     return (tiling.width + border) * (tiling.height + border);
 }
 
-uint32_t words_per_pair(const TeamShape& shape) {
-    return shape.backend == Backend::fp32 || shape.paired ? 2 : 1;
+uint32_t words_per_pair(const Tiling& tiling, const TeamShape& shape) {
+    return shape.backend == Backend::fp32 || shape.paired(unet_layers[tiling.layer]) ? 2 : 1;
 }
 
 uint32_t staged_groups(const Tiling& tiling, const TeamShape& shape) {
+    if (!tiling.staged) {
+        return 0;
+    }
     const Product first = first_product(tiling);
-    return tiling.staged ? first.chunk * first.taps * first.taps * first.outputs / (shape.backend == Backend::fp32 ? 4 : 8) : 0;
+    const uint32_t phases = shape.winograd(unet_layers[tiling.layer]) ? 4 : first.taps;
+    const uint32_t weights = first.chunk * first.taps * phases * first.outputs;
+    return weights * (shape.backend == Backend::fp32 ? sizeof(float) : sizeof(uint16_t)) / group_bytes;
 }
 
 bool product_fits(const Product& product, const Tiling& tiling, const TeamShape& shape) {
@@ -77,24 +83,34 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
                divides(size * split.output_teams, product.outputs) && divides(size, product.chunk) &&
                divides(input_teams * split.prefetch, product.chunk / size * product.taps) &&
                product.tokens <= max_rows * size * split.token_teams && columns <= max_columns &&
-               split.prefetch * product.taps * columns <= max_prefetched &&
-               (product.taps == 1 || tiling.width == size);
+               split.prefetch * product.taps * columns <= max_prefetched && (product.taps == 1 || tiling.width == size);
     }
     const uint32_t token_lanes = split.token_teams * shape.lanes / split.output_lanes;
+    const uint32_t rows_together = shape.winograd(unet_layers[tiling.layer]) ? 2 : 1;
     const uint32_t output_blocks = split.output_teams * split.output_lanes;
     return divides(token_lanes, product.tokens) && divides(group_channels * output_blocks, product.outputs) &&
-           divides(input_teams, product.chunk / group_channels * product.taps) && product.tokens <= max_rows * token_lanes &&
-           product.outputs / output_blocks / 2 * words_per_pair(shape) <= max_words &&
-           (product.taps == 1 || divides(tiling.width, token_lanes));
+           divides(input_teams, product.chunk / group_channels * product.taps) &&
+           product.tokens <= max_rows * token_lanes &&
+           product.outputs / output_blocks / 2 * words_per_pair(tiling, shape) <= max_words &&
+           (product.taps == 1 ||
+            (divides(tiling.width, token_lanes) && divides(rows_together * token_lanes, product.tokens)));
 }
 
 }  // namespace
 
 TeamShape team_shape(const Target& target, GpuFamily family, uint32_t default_subgroup_size) {
     const uint32_t subgroup_size = target.subgroup_size != 0 ? target.subgroup_size : default_subgroup_size;
-    // NVIDIA runs packed FMAs at half rate when an operand is one half repeated. AMD does not, and needs the registers.
     return {target.backend, target.backend == Backend::coopmat ? subgroup_size : std::max(subgroup_size, tuned_lanes),
-            target.matrix_size, target.backend == Backend::fp16 && family == GpuFamily::nvidia};
+            target.matrix_size, family};
+}
+
+bool TeamShape::paired(const UnetLayer& layer) const {
+    // NVIDIA runs packed FMAs at half rate when an operand is one half repeated. AMD does not, and needs the registers.
+    return backend == Backend::fp16 && family == GpuFamily::nvidia && layer.shape.kernel == 3;
+}
+
+bool TeamShape::winograd(const UnetLayer& layer) const {
+    return family == GpuFamily::general && backend != Backend::coopmat && layer.shape.kernel == 3;
 }
 
 uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
@@ -116,7 +132,8 @@ uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape) {
     constexpr uint32_t quad_loads = 4 + 9;
     const uint32_t items = source_tokens(tiling) * tiling.chunk / group_channels;
     const uint32_t threads = tiling.teams * shape.lanes;
-    return unet_layers[tiling.layer].role == UnetRole::up ? quad_loads * vk::divide_up(items / 4, threads) : vk::divide_up(items, threads);
+    return unet_layers[tiling.layer].role == UnetRole::up ? quad_loads * vk::divide_up(items / 4, threads)
+                                                          : vk::divide_up(items, threads);
 }
 
 bool fits(const Tiling& tiling, const TeamShape& shape) {
@@ -129,8 +146,7 @@ bool fits(const Tiling& tiling, const TeamShape& shape) {
            divides(tiling.chunk, layer.shape.inputs) && divides(group_channels, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
            !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
-           thread_loads(tiling, shape) <= max_loaded &&
-           staged_groups(tiling, shape) <= 16 * threads &&
+           thread_loads(tiling, shape) <= max_loaded && staged_groups(tiling, shape) <= max_loaded_weights * threads &&
            product_fits(first_product(tiling), tiling, shape) &&
            (!tiling.second || product_fits(second_product(tiling), tiling, shape));
 }
@@ -153,9 +169,9 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
     for (const Split& split : {tiling.first, tiling.second.value_or(Split{})}) {
         constants.insert(constants.end(), {split.token_teams, split.output_teams, split.output_lanes, split.prefetch});
     }
-    constants.push_back(shape.paired);
+    constants.push_back(shape.paired(layer));
     constants.push_back(tiling.staged ? source_tokens(tiling) * token_pitch(tiling.chunk) : 0);
-    constants.insert(constants.end(), {tiling.run, tiling.load_ahead, tiling.rolled});
+    constants.insert(constants.end(), {tiling.load_ahead, tiling.rolled, shape.winograd(layer)});
     return constants;
 }
 

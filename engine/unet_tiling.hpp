@@ -31,10 +31,9 @@ struct Tiling {
     uint32_t slices = 1;  ///< workgroups that share the last layer's outputs
     Split first;
     std::optional<Split> second;  ///< fuses the next layer
-    bool staged = false;  ///< the first layer's weights go through shared memory
-    uint32_t run = 1;  ///< tiles of a workgroup, one below the other
-    bool load_ahead = false;  ///< the next chunk or tile, during the product
-    bool rolled = false;  ///< hides loop counts from the compiler
+    bool staged = false;          ///< the first layer's weights go through shared memory
+    bool load_ahead = false;      ///< the next chunk, during the product
+    bool rolled = false;          ///< hides loop counts from the compiler
 
     [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
     auto operator<=>(const Tiling&) const = default;
@@ -49,7 +48,12 @@ struct TeamShape {
     Backend backend = Backend::fp32;
     uint32_t lanes = 0;
     uint32_t matrix_size = 0;
-    bool paired = false;  ///< fp16: the halves of an FMA take two inputs of one output, not one input of two outputs
+    GpuFamily family = GpuFamily::general;
+
+    /// fp16: the halves of an FMA take two inputs of one output, not one input of two outputs.
+    [[nodiscard]] bool paired(const UnetLayer& layer) const;
+    /// Whether the layer takes four products for two tokens of a column, in place of six.
+    [[nodiscard]] bool winograd(const UnetLayer& layer) const;
 };
 
 /// `default_subgroup_size` is the device's, for targets that cannot require one.

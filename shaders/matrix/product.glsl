@@ -1,6 +1,8 @@
 // One layer applied by a workgroup to a tile of tokens in shared memory. See docs/kernels.md.
 //
 // Include matrix/extensions.glsl first. The kernel's workgroup is one-dimensional, and it declares:
+//   uint rolled_count(uint); returns its argument, which it may hide from the compiler
+//   PAIRED, WINOGRAD, STAGED_WEIGHTS; constants for the vector backends
 //   const uint THREADS;      the workgroup's size
 //   const uint LANES;        a team's size: the subgroup size for coopmat, else a multiple of it
 //   const uint MATRIX_SIZE;  for coopmat
@@ -61,7 +63,7 @@ TeamPlace place_team(Product p, uint team) {
 #include "matrix/product_vector.glsl"
 #endif
 
-// Leaves the result in the tile, visible to the whole workgroup. Teams that shared the inputs add up in turn.
+// Applies the ReLU and leaves the result in the tile, visible to the whole workgroup. Teams that shared the inputs add up in turn.
 void finish_product(Product p) {
     const uint turns = input_teams(p);
     const uint own_turn = place_team(p, team_index()).input_block;

@@ -23,13 +23,11 @@ layout(constant_id = 17) const uint SECOND_TOKEN_TEAMS = 1;
 layout(constant_id = 18) const uint SECOND_OUTPUT_TEAMS = 1;
 layout(constant_id = 19) const uint SECOND_OUTPUT_LANES = 1;
 layout(constant_id = 20) const uint SECOND_PREFETCH = 1;
-layout(constant_id = 21) const bool PAIRED_INPUTS = false;
-layout(constant_id = 22) const uint STAGED_BASE = 0;
-layout(constant_id = 23) const uint RUN = 1;             // tiles of a workgroup, one below the other
-layout(constant_id = 24) const bool LOAD_AHEAD = false;  // the next chunk or tile, during the product
-layout(constant_id = 25) const bool ROLLED = false;
-#define PAIRED PAIRED_INPUTS
-#define STAGED_WEIGHTS STAGED_BASE
+layout(constant_id = 21) const bool PAIRED = false;
+layout(constant_id = 22) const uint STAGED_WEIGHTS = 0;  // their base in the tile, if not 0
+layout(constant_id = 23) const bool LOAD_AHEAD = false;  // the next chunk, during the product
+layout(constant_id = 24) const bool ROLLED = false;
+layout(constant_id = 25) const bool WINOGRAD = false;
 
 layout(push_constant) uniform Dispatch {
     uvec2 size;  // of the first layer's level, in tokens
@@ -124,35 +122,31 @@ uint touch_next_weights() {
 void main() {
     const uint touched = touch_next_weights();
     const uint chunks = INPUTS / CHUNK;
-    uvec2 origin = gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT * RUN);
-    const uint end = min(origin.y + HEIGHT * RUN, dispatch.size.y);
+    const uvec2 origin = gl_WorkGroupID.xy * uvec2(WIDTH, HEIGHT);
     if (LOAD_AHEAD) {
         load_chunk(origin, 0);
     }
-    [[dont_unroll]] for (bool more = true; more; origin.y += HEIGHT) {
-        more = RUN > 1 && origin.y + HEIGHT < end;
-        begin_product(first_layer());
-        [[dont_unroll]] for (uint chunk = 0; chunk < rolled_count(chunks); ++chunk) {
-            if (!LOAD_AHEAD) {
-                load_chunk(origin, chunk);
-            }
-            if (RUN > 1 || chunk > 0) {
-                barrier();
-            }
-            stage_input();
-#ifndef BACKEND_COOPMAT
-            stage_weights(first_layer());
-#endif
-            const bool last = chunk + 1 == chunks;
-            if (LOAD_AHEAD && (!last || more)) {
-                load_chunk(origin + uvec2(0, last ? HEIGHT : 0), last ? 0 : chunk + 1);
-            }
-            barrier();
-            accumulate_chunk(first_layer(), chunk);
+    begin_product(first_layer());
+    [[dont_unroll]] for (uint chunk = 0; chunk < rolled_count(chunks); ++chunk) {
+        if (!LOAD_AHEAD) {
+            load_chunk(origin, chunk);
         }
-        finish_product(first_layer());
-        finish_tile(origin);
+        if (chunk > 0) {
+            barrier();
+        }
+        stage_input();
+#ifndef BACKEND_COOPMAT
+        stage_weights(first_layer());
+#endif
+        if (LOAD_AHEAD && chunk + 1 < chunks) {
+            load_chunk(origin, chunk + 1);
+        }
+        barrier();
+        accumulate_chunk(first_layer(), chunk);
     }
+    finish_product(first_layer());
+    finish_tile(origin);
+    // Never true, but it keeps the load.
     if ((touched & dispatch.zero) != 0) {
         tile[0].x = touched;
     }

@@ -97,13 +97,14 @@ TrunkResult run_trunk(const engine::Model& model, const Tensor& tokens) {
 
 engine::Layer random_layer(const engine::LayerShape& shape, std::mt19937& random) {
     const uint32_t terms = shape.kernel * shape.kernel * shape.inputs;
-    return {.name = std::string(shape.name),
-            .inputs = shape.inputs,
-            .outputs = shape.outputs,
-            .kernel = shape.kernel,
-            .activation = shape.activation,
-            .weights = random_halves(size_t{terms} * shape.outputs, std::sqrt(5.0F / static_cast<float>(terms)), random),
-            .bias = random_halves(shape.outputs, 0.5F, random)};
+    return {
+        .name = std::string(shape.name),
+        .inputs = shape.inputs,
+        .outputs = shape.outputs,
+        .kernel = shape.kernel,
+        .activation = shape.activation,
+        .weights = random_halves(size_t{terms} * shape.outputs, std::sqrt(5.0F / static_cast<float>(terms)), random),
+        .bias = random_halves(shape.outputs, 0.5F, random)};
 }
 
 engine::Model random_trunk(std::mt19937& random) {

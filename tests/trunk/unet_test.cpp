@@ -86,12 +86,7 @@ Tensor check_dispatch(const Tiling& tiling, const Model& model, const Activation
     return x;
 }
 
-TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[trunk]") {
-    // Every device can run the vector tables. Lavapipe cannot run those for 16x16 matrices, which tools/tune checks.
-    using Table = std::pair<Backend, GpuFamily>;
-    const auto [backend, family] =
-        GENERATE(Table{Backend::fp32, GpuFamily::general}, Table{Backend::fp16, GpuFamily::general},
-                 Table{Backend::fp16, GpuFamily::nvidia}, Table{Backend::coopmat, GpuFamily::general});
+void check_trunk(Backend backend, GpuFamily family) {
     const Gpu gpu(backend);
     std::mt19937 random(1);
     const Model model = random_trunk(random);
@@ -110,8 +105,8 @@ TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[tr
         const Activations stepped(gpu, plan, tokens);
         const UnetPass pass(unet, plan, stepped.with(weights));
         if (!std::exchange(prepared, true)) {
- gpu.run([&](const vk::Commands& commands) { pass.prepare_weights(commands); });
-}
+            gpu.run([&](const vk::Commands& commands) { pass.prepare_weights(commands); });
+        }
         Tensor x = tokens;
         for (const Unet::Kernel& kernel : unet.kernels()) {
             gpu.run([&](const vk::Commands& commands) { pass.record(commands, kernel); });
@@ -125,6 +120,23 @@ TEST_CASE("Each dispatch of the trunk, and the whole, match the reference", "[tr
         CHECK(relative_error(whole.result(0), expected.skip0) < tolerance(backend));
         CHECK(relative_error(whole.result(unet_layers.size() - 1), expected.up1) < tolerance(backend));
     }
+}
+
+// Lavapipe cannot run the tables for 16x16 matrices, which tools/tune checks on a GPU.
+TEST_CASE("Each coopmat dispatch, and the whole trunk, match the reference", "[trunk][coopmat]") {
+    check_trunk(Backend::coopmat, GpuFamily::general);
+}
+
+TEST_CASE("Each fp16 dispatch, and the whole trunk, match the reference", "[trunk][fp16]") {
+    check_trunk(Backend::fp16, GpuFamily::general);
+}
+
+TEST_CASE("Each fp32 dispatch, and the whole trunk, match the reference", "[trunk][fp32]") {
+    check_trunk(Backend::fp32, GpuFamily::general);
+}
+
+TEST_CASE("NVIDIA's fp16 table matches the reference too", "[trunk][nvidia]") {
+    check_trunk(Backend::fp16, GpuFamily::nvidia);
 }
 
 TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") {

@@ -49,7 +49,8 @@ Bench::Bench(const test::TestDevice& device, VkExtent2D output)
 void Bench::record_trunk(const vk::Commands& commands, const UnetPass& pass, const Kernels& trunk,
                          const Unet::Kernel* timed, uint32_t run) const {
     const auto stamp = [&](uint32_t query) {
-        commands.api().vkCmdWriteTimestamp(commands.handle(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(), query);
+        commands.api().vkCmdWriteTimestamp(commands.handle(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
+                                           query);
     };
     commands.barrier(vk::any_scope, vk::any_scope);
     const VkBufferCopy region{0, plan_.tokens.offset, plan_.tokens.size};
@@ -91,10 +92,10 @@ Measurement Bench::measure(const UnetPass& pass, const Kernels& trunk, const Une
         }
     });
     std::vector<std::array<uint64_t, 2>> stamps(runs);
-    vk::check(api.vkGetQueryPoolResults(context.device(), queries_.get(), 0, 2 * runs, runs * sizeof stamps[0],
-                                        stamps.data(), sizeof(uint64_t),
-                                        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-              "read timestamps");
+    vk::check(
+        api.vkGetQueryPoolResults(context.device(), queries_.get(), 0, 2 * runs, runs * sizeof stamps[0], stamps.data(),
+                                  sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "read timestamps");
     const auto ticks = [](const std::array<uint64_t, 2>& pair) { return pair[1] - pair[0]; };
     std::ranges::sort(stamps, {}, ticks);
     return {static_cast<double>(ticks(stamps[runs / 2])) * context.limits().timestampPeriod / 1000,
@@ -107,7 +108,8 @@ std::string statistics(const vk::Context& context, const vk::Pipeline& pipeline)
     const auto query = context.api().vkGetPipelineExecutableStatisticsKHR;
     uint32_t count = 0;
     vk::check(query(context.device(), &executable, &count, nullptr), "count pipeline statistics");
-    std::vector<VkPipelineExecutableStatisticKHR> all(count, {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
+    std::vector<VkPipelineExecutableStatisticKHR> all(count,
+                                                      {.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
     vk::check(query(context.device(), &executable, &count, all.data()), "read pipeline statistics");
 
     // NVIDIA's names, then RADV's.

@@ -25,13 +25,13 @@ std::vector<Knob> knobs(Tiling& tiling, Backend backend) {
                           {&tiling.height, heights},
                           {&tiling.teams, teams},
                           {&tiling.chunk, chunks},
-                          {&tiling.slices, powers},
- {&tiling.run, counts}};
+                          {&tiling.slices, powers}};
     for (Split* split : {&tiling.first, tiling.second ? &*tiling.second : nullptr}) {
         if (split != nullptr) {
             all.push_back({&split->token_teams, counts});
             all.push_back({&split->output_teams, powers});
-            all.push_back(backend == Backend::coopmat ? Knob{&split->prefetch, counts} : Knob{&split->output_lanes, powers});
+            all.push_back(backend == Backend::coopmat ? Knob{&split->prefetch, counts}
+                                                      : Knob{&split->output_lanes, powers});
         }
     }
     return all;
@@ -60,8 +60,9 @@ bool balanced(const Tiling& tiling, const Split& split, uint32_t index, uint32_t
     }
     const uint32_t rows = tokens * split.output_lanes / (32 * split.token_teams);
     const uint32_t channels = outputs / (split.output_teams * split.output_lanes);
-    const uint32_t words = rows * channels / (shape.backend == Backend::fp32 || shape.paired ? 1 : 2);
-    return words <= 128 && rows * channels >= (taps == 3 ? 32U : 16U) && 
+    const uint32_t words = rows * channels / (shape.backend == Backend::fp32 || shape.paired(layer) ? 1 : 2) *
+                           (shape.winograd(layer) ? 2 : 1);
+    return words <= 128 && rows * channels >= (taps == 3 ? 32U : 16U) &&
            (rows >= 4 || (taps == 1 && split.output_lanes <= (layer.level >= 4 ? 4 : 1))) &&
            split.output_lanes <= (layer.level >= 4 ? 8 : 4);
 }
@@ -73,13 +74,13 @@ bool plausible(const Tiling& tiling, const TeamShape& shape) {
     const UnetLayer& layer = unet_layers[tiling.layer];
     const uint32_t tokens = tiling.width * tiling.height;
     const uint32_t tokens_at_4k = (960 * 544) >> (2 * layer.level);
-    const uint32_t least_chunk = tiling.staged ? (layer.shape.kernel == 3 ? 8 : 32) : std::clamp(layer.shape.inputs / 4, 32U, 128U);
-    return tokens_at_4k / tokens / tiling.run * tiling.slices * tiling.teams >= (layer.level <= 3 ? 880 : 400) &&
- (tiling.run == 1 || layer.level <= 3) && thread_loads(tiling, shape) <= (layer.role == UnetRole::up ? 26 : 8) && shared_bytes(tiling, shape) <= (shape.backend == Backend::coopmat ? 4400 : 5500) * tiling.teams && 
+    const uint32_t least_chunk = tiling.staged ? 8 : std::clamp(layer.shape.inputs / 4, 32U, 128U);
+    return tokens_at_4k / tokens * tiling.slices * tiling.teams >= (layer.level <= 3 ? 880 : 400) &&
+           thread_loads(tiling, shape) <= (layer.role == UnetRole::up ? 26 : 8) &&
+           shared_bytes(tiling, shape) <= (shape.backend == Backend::coopmat ? 4400 : 5500) * tiling.teams &&
            tokens >= (layer.shape.kernel == 3 ? 2U : 1U) * (layer.level <= 2 ? 48 : 16) &&
            tiling.height <= 2 * tiling.width && tiling.chunk >= std::min(least_chunk, layer.shape.inputs) &&
-           tiling.slices <= (1U << layer.level) &&
-           (!tiling.second || tiling.slices == 1) &&
+           tiling.slices <= (1U << layer.level) && (!tiling.second || tiling.slices == 1) &&
            balanced(tiling, tiling.first, tiling.layer, tokens, shape) &&
            (!tiling.second || balanced(tiling, *tiling.second, tiling.layer + 1,
                                        layer.role == UnetRole::down ? tokens / 4 : tokens, shape));
@@ -112,7 +113,7 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
         }
     }
     const auto flip = [&](bool old) { return near != nullptr ? old != (random() % 4 == 0) : random() % 2 == 0; };
-    const bool staged = shape.backend != Backend::coopmat &&
+    const bool staged = shape.backend != Backend::coopmat && unet_layers[slot.layer].shape.kernel == 3 &&
                         flip(near != nullptr && near->staged);
     const bool load_ahead = flip(near != nullptr && near->load_ahead);
     const bool rolled = flip(near != nullptr && near->rolled);
@@ -135,7 +136,7 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
             }
         }
         tiling.staged = staged;
-        tiling.load_ahead = load_ahead && (tiling.run > 1 || tiling.chunk < unet_layers[slot.layer].shape.inputs);
+        tiling.load_ahead = load_ahead && tiling.chunk < unet_layers[slot.layer].shape.inputs;
         tiling.rolled = rolled;
         if (plausible(tiling, shape)) {
             return tiling;
@@ -146,11 +147,13 @@ std::optional<Tiling> draw_tiling(Slot slot, const TeamShape& shape, const Tilin
 
 std::string table_row(const Tiling& tiling) {
     const auto text = [](const Split& split) {
-        return fmt::format("{{{}, {}, {}, {}}}", split.token_teams, split.output_teams, split.output_lanes, split.prefetch);
+        return fmt::format("{{{}, {}, {}, {}}}", split.token_teams, split.output_teams, split.output_lanes,
+                           split.prefetch);
     };
-    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}},", tiling.layer, tiling.width, tiling.height, tiling.teams,
-                       tiling.chunk, tiling.slices, text(tiling.first),
-                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.staged, tiling.run, tiling.load_ahead, tiling.rolled);
+    return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}},", tiling.layer, tiling.width, tiling.height,
+                       tiling.teams, tiling.chunk, tiling.slices, text(tiling.first),
+                       tiling.second ? "Split" + text(*tiling.second) : "{}", tiling.staged, tiling.load_ahead,
+                       tiling.rolled);
 }
 
 }  // namespace d4r::tune

@@ -83,13 +83,17 @@ int main(int argc, char** argv) try {
     using d4r::engine::Backend;
     d4r::tune::Options options;
     CLI::App app("Searches for the fastest tiling of each dispatch of the trunk.");
-    const std::map<std::string, Backend> names{{"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
-    app.add_option("--backend", options.backends, "Backends to tune; all by default")->transform(CLI::CheckedTransformer(names));
+    const std::map<std::string, Backend> names{
+        {"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
+    app.add_option("--backend", options.backends, "Backends to tune; all by default")
+        ->transform(CLI::CheckedTransformer(names));
     app.add_option("--output", options.output, "Output size, WxH")
         ->delimiter('x')
         ->check(CLI::Range(d4r::engine::min_output_size, d4r::engine::max_output_size));
     app.add_option("--seconds", options.seconds, "When to stop drawing candidates")->capture_default_str();
-    app.add_option("--threads", options.threads, "Pipelines built at once")->check(CLI::Range(1, 256))->capture_default_str();
+    app.add_option("--threads", options.threads, "Pipelines built at once")
+        ->check(CLI::Range(1, 256))
+        ->capture_default_str();
     app.add_option("--rows", options.rows, "Candidates shown for each dispatch")->capture_default_str();
     app.add_flag("--robust", options.robust, "Turn buffer robustness on, as vkd3d-proton does");
     app.add_flag("--no-statistics", options.no_statistics, "For drivers that cannot report register counts");

@@ -13,7 +13,9 @@ using namespace engine;
 constexpr uint32_t trial_runs = 5;
 constexpr uint32_t final_runs = 21;
 
-constexpr auto rank = [](const auto& trial) { return std::pair(!trial.measured.correct(), trial.measured.microseconds); };
+constexpr auto rank = [](const auto& trial) {
+    return std::pair(!trial.measured.correct(), trial.measured.microseconds);
+};
 
 }  // namespace
 
@@ -22,7 +24,8 @@ Search::Search(Bench& bench, const Model& model, const Target& target, bool with
       backend_(target.backend),
       table_(unet_table(target, gpu_family(bench.device().context().properties().core))),
       with_statistics_(with_statistics),
-      unet_(bench.device().context(), model, target, packed_, gpu_family(bench.device().context().properties().core), {}),
+      unet_(bench.device().context(), model, target, packed_, gpu_family(bench.device().context().properties().core),
+            {}),
       weights_(bench.device().upload(packed_)),
       pass_(unet_, bench.plan(), bench.buffers(weights_)) {
     bench.device().run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
@@ -121,7 +124,8 @@ std::optional<Tiling> Search::next_candidate(std::mt19937& random) {
     }
     const auto& [slot, trials] =
         *std::next(trials_.begin(), std::discrete_distribution<int>(shares.begin(), shares.end())(random));
-    const Tiling near = trials[std::min<size_t>(std::geometric_distribution<size_t>(0.6)(random), trials.size() - 1)].kernel->tiling;
+    const Tiling near =
+        trials[std::min<size_t>(std::geometric_distribution<size_t>(0.6)(random), trials.size() - 1)].kernel->tiling;
     const bool explore = random() % 5 == 0;
     lock.unlock();
 
@@ -146,7 +150,8 @@ void Search::report_slot(Slot slot, size_t rows) {
     std::ranges::sort(leaders, {}, rank);
 
     const auto wrong = std::ranges::count_if(trials, [](const Trial& trial) { return !trial.measured.correct(); });
-    fmt::print("{}{}: {} tried, {} wrong\n", unet_layers[slot.layer].shape.name, slot.fused ? " fused" : "", trials.size(), wrong);
+    fmt::print("{}{}: {} tried, {} wrong\n", unet_layers[slot.layer].shape.name, slot.fused ? " fused" : "",
+               trials.size(), wrong);
     std::set<std::tuple<bool, bool, bool>> kinds;
     for (size_t i = 0; i < trials.size(); ++i) {
         const auto& [kernel, measured] = trials[i];
@@ -168,9 +173,9 @@ void Search::report(size_t rows_per_slot) {
     const Kernels fastest = fastest_trunk();
     for (const auto& [name, trunk] : {std::pair("present", table_trunk()), std::pair("fastest", fastest)}) {
         const Measurement whole = bench_->measure(pass_, trunk, nullptr, 3 * final_runs);
-        fmt::print("{} trunk, {} table: {:.1f}, largest error {:.4f}\n", backend_name(backend_), name, whole.microseconds, whole.error);
+        fmt::print("{} trunk, {} table: {:.1f}, largest error {:.4f}\n", backend_name(backend_), name,
+                   whole.microseconds, whole.error);
     }
-    setenv("NOTOUCH","1",1); fmt::print("notouch {:.1f}\n", bench_->measure(pass_, fastest, nullptr, 63).microseconds); unsetenv("NOTOUCH");
     for (const Unet::Kernel* kernel : fastest) {
         fmt::print("    {}\n", table_row(kernel->tiling));
     }
