@@ -18,7 +18,8 @@ inline constexpr uint32_t min_output_size = 32;
 inline constexpr uint32_t max_output_size = 8192;
 
 enum class Backend : uint8_t { fp32, fp16, coopmat };
-enum class Preset : uint8_t { e, f };
+/// F has one set of weights for native size and one for 3x.
+enum class Preset : uint8_t { e, f_native, f_3x };
 
 enum class Fault : uint8_t {
     invalid_argument,

@@ -1,6 +1,6 @@
 embedded_models = custom_target(
   output: 'embedded_models.cpp',
-  command: [embed_files, 'embedded_models', files('models/e.d4rm', 'models/f.d4rm')],
+  command: [embed_files, 'embedded_models', files('models/e.d4rm', 'models/f-native.d4rm', 'models/f-3x.d4rm')],
   capture: true,
 )
 

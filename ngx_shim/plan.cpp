@@ -1,5 +1,6 @@
 #include "ngx_shim/plan.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "ngx_shim/failure.hpp"
@@ -23,8 +24,15 @@ engine::EnabledFeatures enabled_features(uint32_t bits) {
     };
 }
 
-engine::Preset to_engine(Preset preset) {
+/// Output pixels for each render pixel at creation, along one side.
+double upscale_ratio(const CreateRequest& request) {
+    const auto area = [](VkExtent2D size) { return static_cast<double>(size.width) * size.height; };
+    return std::sqrt(area(request.output) / area(request.render));
+}
+
+engine::Preset to_engine(Preset preset, double ratio) {
     switch (preset) {
+    case Preset::f: return ratio < 2 ? engine::Preset::f_native : engine::Preset::f_3x;
     case Preset::automatic:
     case Preset::e: break;
     }
@@ -52,6 +60,10 @@ Backend from_engine(engine::Backend backend) {
 
 Choice<Preset> choose_preset(const CreateRequest& request) {
     if (request.preset != Preset::automatic) return {request.preset, "asked for"};
+    // Games round their render sizes, and some ask for native size less a pixel.
+    if (upscale_ratio(request) < 1.1) return {Preset::f, "native size"};
+    if (upscale_ratio(request) > 2.75) return {Preset::f, "a ratio of about 3 or more"};
+    if (request.preset_hint == static_cast<uint32_t>(Preset::f)) return {Preset::f, "the game's hint"};
     return {Preset::e, "the default"};
 }
 
@@ -102,7 +114,7 @@ Plan make_plan(const CreateRequest& request, const engine::BorrowedDevice& devic
         .preset = preset.value,
         .backend = backend.value,
         .upscaler = {.output = request.output,
-                     .preset = to_engine(preset.value),
+                     .preset = to_engine(preset.value, upscale_ratio(request)),
                      .backend = to_engine(backend.value),
                      .enabled = enabled,
                      .hdr = has(create_flag::hdr),

@@ -15,6 +15,14 @@ uint32_t read_or_zero(const Parameters& parameters, const char* key) {
     return parameters.get<uint32_t>(key).value_or(0);
 }
 
+uint32_t read_preset_hint(const Parameters& parameters) {
+    // In the order of Quality.
+    constexpr std::array keys{key::hint_performance,       key::hint_balanced,      key::hint_quality,
+                              key::hint_ultra_performance, key::hint_ultra_quality, key::hint_dlaa};
+    const uint32_t quality = read_or_zero(parameters, key::quality);
+    return quality < keys.size() ? read_or_zero(parameters, keys[quality]) : 0;
+}
+
 float read_finite_or_zero(const Parameters& parameters, const char* key) {
     const float value = parameters.get<float>(key).value_or(0);
     return std::isfinite(value) ? value : 0;
@@ -92,6 +100,7 @@ CreateRequest read_create_request(const Parameters& parameters) {
         .flags = read_or_zero(parameters, key::create_flags),
         .output_subrects = read_or_zero(parameters, key::enable_output_subrects) != 0,
         .device_features = read_or_zero(parameters, key::device_features),
+        .preset_hint = read_preset_hint(parameters),
         .preset = read_choice(parameters, key::preset, all_presets),
         .backend = read_choice(parameters, key::backend, all_backends),
     };

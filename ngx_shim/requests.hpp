@@ -14,6 +14,7 @@ struct CreateRequest {
     uint32_t flags = 0;  ///< create_flag bits
     bool output_subrects = false;
     uint32_t device_features = 0;  ///< device_feature bits
+    uint32_t preset_hint = 0;      ///< the game's, for its quality mode: 1 is A, 2 is B, and so on
     Preset preset = Preset::automatic;
     Backend backend = Backend::automatic;
 };

@@ -68,6 +68,26 @@ TEST_CASE("the backend follows the features that the host vouches for", "[lifeti
     CHECK(slower.parameters().get<Backend>("D4R.Chosen.Backend") == Backend::fp32);
 }
 
+TEST_CASE("the preset follows the user, then the ratio, then the hint for the game's mode", "[lifetime]") {
+    const Host host;
+    using Settings = std::initializer_list<std::pair<const char*, uint32_t>>;
+    const auto chooses = [&](Preset expected, const std::string& reason, Settings settings) {
+        CAPTURE(reason);
+        Game game(host);
+        for (const auto& [key, value] : settings) game.parameters().set(key, value);
+        REQUIRE(game.create() == Result::success);
+        CHECK(game.parameters().get<Preset>("D4R.Chosen.Preset") == expected);
+        CHECK(logged_once("preset " + std::string(name(expected)) + " (" + reason));
+    };
+    const char* const hint = "DLSS.Hint.Render.Preset.Quality";
+    chooses(Preset::f, "native size", {{"Width", 79}, {"Height", 47}});
+    chooses(Preset::f, "a ratio of about 3", {{"Width", 27}, {"Height", 16}});
+    chooses(Preset::f, "the game's hint", {{"PerfQualityValue", 2}, {hint, 6}});
+    chooses(Preset::e, "the default", {{"PerfQualityValue", 1}, {hint, 6}});
+    chooses(Preset::e, "asked for", {{"Width", 80}, {"Height", 48}, {"D4R.Preset", 5}});
+    chooses(Preset::f, "asked for", {{"D4R.Preset", 6}});
+}
+
 TEST_CASE("a bad frame is refused with one line, and costs no history", "[lifetime]") {
     const Host host;
     const Picture undisturbed = Game(host).play(4);

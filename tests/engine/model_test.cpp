@@ -41,7 +41,8 @@ TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
                                                 {"up4.b", 1, 256, 128}, {"up3.a", 1, 128, 128}, {"up3.b", 1, 128, 128},
                                                 {"up2.a", 1, 128, 128}, {"up2.b", 1, 128, 64},  {"up1.a", 1, 64, 64},
                                                 {"up1.b", 1, 64, 32},   {"up0.a", 1, 32, 32},   engine::head_shape};
-    const engine::Model model = read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f)));
+    const engine::Model model =
+        read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f_native, engine::Preset::f_3x)));
     CHECK(model.layers.size() == table.size());
     for (const engine::LayerShape& shape : table) {
         const engine::Layer& layer = model.convolution(shape);

@@ -59,7 +59,11 @@ Inputs read_inputs(std::istream& file, VkExtent2D output) {
 TEST_CASE("the engine gives the trainer's output", "[vectors]") {
     const Gpu gpu(GENERATE(from_range(all_backends)));
     engine::Device device(gpu.borrowed());
-    for (const std::string name : {"e-hdr.d4rv", "e-ldr.d4rv", "f-hdr.d4rv", "f-ldr.d4rv"}) {
+    using engine::Preset;
+    for (const auto& [name, preset] : {std::pair<std::string, Preset>{"e-hdr.d4rv", Preset::e},
+                                       {"e-ldr.d4rv", Preset::e},
+                                       {"f-native-ldr.d4rv", Preset::f_native},
+                                       {"f-3x-hdr.d4rv", Preset::f_3x}}) {
         CAPTURE(backend_name(gpu.target().backend), name);
         std::ifstream file(VECTORS_FOLDER "/" + name, std::ios::binary);
         file.exceptions(std::ios::failbit);
@@ -68,7 +72,7 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
         REQUIRE(header.frames >= 16);
 
         engine::UpscalerDesc desc = Scene{.output = header.output}.desc(gpu);
-        desc.preset = name.starts_with('e') ? engine::Preset::e : engine::Preset::f;
+        desc.preset = preset;
         desc.hdr = header.hdr != 0;
         engine::Upscaler upscaler(device, desc);
         for (uint32_t frame = 0; frame < header.frames; ++frame) {
