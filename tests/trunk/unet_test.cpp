@@ -88,7 +88,7 @@ Tensor check_dispatch(const Tiling& tiling, const Model& model, const Activation
 
 void check_trunk(Backend backend, GpuFamily family) {
     const Gpu gpu(backend);
-    std::mt19937 random(1);
+    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
     const Model model = random_trunk(random);
     // Another stage's weights come first.
     PackedWeights packed(12, ~0U);

@@ -20,7 +20,7 @@ constexpr auto compare_spirv = std::to_array<uint32_t>({
 });
 
 vk::Buffer random_tokens(const test::TestDevice& device, const UnetPlan& plan) {
-    std::mt19937 random(2);
+    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable
     return device.upload(test::to_halves(test::random_tensor(plan.level0, unet_layers[0].shape.inputs, random)));
 }
 

@@ -39,7 +39,7 @@ void tune(const Options& options) {
                                    .robust = options.robust,
                                    .pipeline_statistics = !options.no_statistics});
     Bench bench(device, {options.output.first, options.output.second});
-    std::mt19937 seeded(1);
+    std::mt19937 seeded(1);  // NOLINT(bugprone-random-generator-seed): repeatable
     const Model model = test::random_trunk(seeded);
 
     // fp32 is the reference, so it is built even when it is not tuned.
