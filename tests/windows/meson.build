@@ -31,3 +31,6 @@ if get_option('ngx_probe') != ''
   probe = executable('ngx_probe', get_option('ngx_probe'), c_args: '-w')
   test('ngx_probe_d3d', wine, args: [probe, '--d3d', ngx_library], timeout: 600)
 endif
+
+real_game = ['real', ngx_folder, windows_tests, '[streamline]']
+test('streamline-vkd3d-proton', run_with_d3d12, args: real_game, kwargs: d3d12_test)

@@ -70,3 +70,29 @@ TEST_CASE("The Windows game names a missing file, whatever its letters") {
     const Workspace work;
     check_refusal(work.run(install_game(work) + Arguments{"upscale", "nulle part 出", "--score"}), "nulle part 出");
 }
+
+TEST_CASE("The real vkd3d-proton matches Linux, on fp16 with and without the layer") {
+    const char* vkd3d = std::getenv("D4R_VKD3D_PROTON");
+    if (!vkd3d) SKIP("D4R_VKD3D_PROTON names no folder with vkd3d-proton's d3d12.dll and d3d12core.dll");
+    const Workspace work;
+    const Arguments game = install_game(work, ";d3d12core=n");
+    for (const char* file : {"d3d12.dll", "d3d12core.dll"}) {
+        std::filesystem::copy_file(std::filesystem::path(vkd3d) / file, work / file,
+                                   std::filesystem::copy_options::overwrite_existing);
+    }
+    store_scene(work / "clip", scene, frame_count);
+    work.succeed({"upscale", "clip", "-o", "linux", "--backend", "fp16"});
+
+    for (const std::string layer : {"D4R_LAYER=0", "D4R_LAYER=1"}) {
+        const Arguments settings{layer, "VK_ADD_IMPLICIT_LAYER_PATH=" D4R_LAYER_DIR};
+        const Outcome outcome =
+            work.run(settings + game + Arguments{"upscale", "clip", "-o", layer, "--api", "d3d12", "-v"});
+        CAPTURE(layer, outcome.out, outcome.err);
+        REQUIRE(outcome.status == 0);
+        CHECK_THAT(outcome.err, ContainsSubstring("backend fp16 ("));
+        for (uint32_t index = 0; index < frame_count; ++index) {
+            CAPTURE(index);
+            CHECK(psnr(read_output(work / layer, index), read_output(work / "linux", index)) >= 50);
+        }
+    }
+}
