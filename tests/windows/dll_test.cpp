@@ -1,6 +1,7 @@
 // The DLLs as files, and as clients built for the MSVC ABI meet them.
 #include <windows.h>
 
+#include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
@@ -29,7 +30,7 @@ public:
 
     template <typename Function = void>
     [[nodiscard]] Function* find(const std::string& name) const {
-        return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(module_, name.c_str())));
+        return std::bit_cast<Function*>(GetProcAddress(module_, name.c_str()));
     }
 
     [[nodiscard]] Names imports() const {
@@ -64,7 +65,7 @@ private:
 };
 
 std::string failure(const char* client_result) {
-    return client_result ? client_result : "";
+    return client_result ? client_result : "none";
 }
 
 std::string export_prefix(Api api) {
@@ -89,9 +90,9 @@ TEST_CASE("The core exports the core layer of all three APIs, and nothing else")
         expected.insert(name);
         return dll.find(name);
     };
-    CHECK(failure(ngx::vulkan::Exports().load(note)).empty());
-    CHECK(failure(ngx::D3D11::Exports().load(note)).empty());
-    CHECK(failure(ngx::D3D12::Exports().load(note)).empty());
+    CHECK(failure(ngx::vulkan::Exports().load(note)) == "none");
+    CHECK(failure(ngx::D3D11::Exports().load(note)) == "none");
+    CHECK(failure(ngx::D3D12::Exports().load(note)) == "none");
     CHECK(dll.exports() == expected);
 }
 
@@ -141,7 +142,7 @@ TEST_CASE("A game built for the MSVC ABI reaches every slot of a parameter objec
     const auto exports = Library(find_library()).exports<ngx::D3D11::Exports>();
     ngx::Parameters* parameters = nullptr;
     REQUIRE(exports.AllocateParameters(&parameters) == ngx::Result::success);
-    CHECK(failure(game_uses_parameters(parameters)) == std::string());
+    CHECK(failure(game_uses_parameters(parameters)) == "none");
     CHECK(exports.DestroyParameters(parameters) == ngx::Result::success);
 }
 
@@ -174,15 +175,14 @@ TEST_CASE("A core built for the MSVC ABI upscales through the snippet") {
         job.vulkan_gpu = vulkan->device().gpu();
     }
 
-    host->run([&](void* commands) { REQUIRE(failure(core_starts(job, commands)) == std::string()); });
+    host->run([&](void* commands) { REQUIRE(failure(core_starts(job, commands)) == "none"); });
     for (const Frame& frame : clip()) {
         textures.inputs.upload(frame);
         host->run([&](void* commands) {
-            CHECK(failure(core_evaluates(job, commands, frame.jitter[0], frame.jitter[1], frame.reset)) ==
-                  std::string());
+            CHECK(failure(core_evaluates(job, commands, frame.jitter[0], frame.jitter[1], frame.reset)) == "none");
         });
     }
     const Image output = textures.read_output();
-    CHECK(failure(core_stops(job)) == std::string());
+    CHECK(failure(core_stops(job)) == "none");
     CHECK(match_db(output) >= matching_db);
 }

@@ -63,7 +63,7 @@ struct Direct3D {
 #define D4R_LOAD(name, unused)                                                                    \
     {                                                                                             \
         const char* symbol = Version == 11 ? "NVSDK_NGX_D3D11_" #name : "NVSDK_NGX_D3D12_" #name; \
-        name = reinterpret_cast<decltype(name)>(find(symbol));                                    \
+        (name) = reinterpret_cast<decltype(name)>(find(symbol));                                  \
         if (!(name)) return symbol;                                                               \
     }
             D4R_NGX_D3D_EXPORTS(D4R_LOAD, )
