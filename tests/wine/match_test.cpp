@@ -45,11 +45,12 @@ TEST_CASE("Every API under Wine matches Linux, with and without the layer") {
     const Workspace work;
     const Arguments game = install_game(work);
     store_scene(work / "clip", scene, frame_count);
+    for (const char* backend : {"fp32", "fp16"}) work.succeed({"upscale", "clip", "-o", backend, "--backend", backend});
     const bool with_layer = GENERATE(false, true);
-    const std::string backend = with_layer ? "fp16" : "fp32";  // Wine 8 hides cooperative matrices
-    work.succeed({"upscale", "clip", "-o", "linux", "--backend", backend});
 
     for (const std::string api : {"vulkan", "d3d11", "d3d12"}) {
+        // vkd3d-proton reports its features by itself. Wine 8 hides cooperative matrices.
+        const std::string backend = with_layer || api == "d3d12" ? "fp16" : "fp32";
         CAPTURE(api, with_layer);
         const std::string folder = "résultat 出力 " + api;
         const Arguments layer{with_layer ? "D4R_LAYER=1" : "D4R_LAYER=0", "VK_ADD_IMPLICIT_LAYER_PATH=" D4R_LAYER_DIR};
@@ -61,7 +62,7 @@ TEST_CASE("Every API under Wine matches Linux, with and without the layer") {
         CHECK_THAT(outcome.err, ContainsSubstring("Wrote 16 frames to " + folder));
         for (uint32_t index = 0; index < frame_count; ++index) {
             CAPTURE(index);
-            CHECK(psnr(read_output(work / folder, index), read_output(work / "linux", index)) >= 50);
+            CHECK(psnr(read_output(work / folder, index), read_output(work / backend, index)) >= 50);
         }
     }
 }
