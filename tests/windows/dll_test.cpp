@@ -1,7 +1,6 @@
 // The DLLs as files, and as clients built for the MSVC ABI meet them.
 #include <windows.h>
 
-#include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/generators/catch_generators_range.hpp>
@@ -30,7 +29,7 @@ public:
 
     template <typename Function = void>
     [[nodiscard]] Function* find(const std::string& name) const {
-        return std::bit_cast<Function*>(GetProcAddress(module_, name.c_str()));
+        return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(GetProcAddress(module_, name.c_str())));
     }
 
     [[nodiscard]] Names imports() const {
