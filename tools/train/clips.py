@@ -88,9 +88,11 @@ class Batch(NamedTuple):
         return Inputs(self.constants[frame], self.colour[frame], self.geometry[frame])
 
 
-def render_batch(renderer: Renderer, clips: Sequence[Clip], first: int, frames: int, size: tuple[int, int]) -> Batch:
+def render_batch(
+    renderer: Renderer, clips: Sequence[Clip], first: int, frames: int, size: tuple[int, int], samples: int = 32
+) -> Batch:
     """Clips just as they are rendered, for validation."""
-    rendered = renderer.render(clips, first, frames, size, size, samples=32)
+    rendered = renderer.render(clips, first, frames, size, size, samples)
     constants = rendered.info.new_zeros(len(clips), frames, 1, 1, CONSTANTS)
     values = constants[:, :, 0, 0]
     values[..., 0:2], values[..., 4:7] = rendered.info[..., 0:2], rendered.info[..., 2:5]

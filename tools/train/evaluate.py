@@ -21,6 +21,7 @@ from upscaler import Inputs, Memory, Network, judge
 RATIOS = (1, 1.5, 2, 3)
 FRAMES, SETTLING = 32, 3  # the first frames have next to no history and are not scored
 LONG_RUN, PERIOD = 1000, 50
+OWN_RATIO = {"F-NATIVE": 1, "F-3X": 3}  # at which a model makes the long runs; 2 for any other
 
 
 def catmull_rom(outputs: int, samples: int, jitter: float) -> Tensor:
@@ -97,26 +98,30 @@ def by_ratio(networks: Mapping[str, Network], renderer: Renderer, size: tuple[in
 def long_run(
     networks: Mapping[str, Network], renderer: Renderer, clips: list[Clip], size: tuple[int, int]
 ) -> dict[str, Tensor]:
-    """[periods, clips]: the mean PSNR of each period, since single frames vary with the jitter."""
+    """[2, clips]: the mean PSNR of the second period and of the last. Single frames vary with the jitter."""
     memories: dict[str, Memory] = {}
     periods: dict[str, list[Tensor]] = {name: [] for name in networks}
     for first in range(0, LONG_RUN, PERIOD):
-        batch = render_batch(renderer, clips, first, PERIOD, size)
+        scored = first in (PERIOD, LONG_RUN - PERIOD)
+        batch = render_batch(renderer, clips, first, PERIOD, size, samples=32 if scored else 1)
         for name, network in networks.items():
             result, memories[name] = scores(network, batch, memories.get(name) or fresh_memory(batch))
-            periods[name].append(result[..., 0].mean(0))
+            if scored:
+                periods[name].append(result[..., 0].mean(0))
     return {name: torch.stack(results) for name, results in periods.items()}
 
 
 def stability(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
-    kinds = {
-        "still": [replace(c, still=True) for c in VALIDATION],
-        "loop": [replace(c, loop=PERIOD) for c in VALIDATION],
-    }
-    print_head("Model", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst scene's change")
-    for name, periods in long_run(networks, renderer, [c for clips in kinds.values() for c in clips], size).items():
-        for kind, (_, early, *_, late) in zip(kinds, periods.chunk(len(kinds), 1), strict=True):
-            print_row(name, kind, early.mean().item(), late.mean().item(), (late - early).min().item())
+    print_head("Model", "Ratio", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst change", "Scenes below -0.2")
+    for ratio in sorted({OWN_RATIO.get(name, 2) for name in networks}):
+        still = [replace(clip, ratio=ratio, still=True) for clip in VALIDATION]
+        looping = [replace(clip, ratio=ratio, loop=PERIOD) for clip in VALIDATION]
+        chosen = {name: network for name, network in networks.items() if OWN_RATIO.get(name, 2) == ratio}
+        for name, periods in long_run(chosen, renderer, still + looping, size).items():
+            for kind, (early, late) in zip(("still", "looping"), periods.chunk(2, 1), strict=True):
+                change = late - early
+                means = early.mean().item(), late.mean().item()
+                print_row(name, ratio, kind, *means, change.min().item(), (change < -0.2).sum().item())
 
 
 @torch.no_grad()

@@ -35,8 +35,9 @@ class Recipe:
 
 RECIPES = {
     "E": Recipe(UNet, (1.5, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
-    "F-native": Recipe(UNet, (1,), 1.5e-3),
-    "F-3x": Recipe(UNet, (3,), 1.5e-3),
+    # A game may lower the render size of a feature that it made for native size.
+    "F-native": Recipe(UNet, (1, 1, 1, 1, 1, 1, 1.5, 2), 1e-3),
+    "F-3x": Recipe(UNet, (3,), 1e-3),
     "M": Recipe(Transformer, (1.2, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
 }
 
