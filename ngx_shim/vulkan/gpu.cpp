@@ -15,11 +15,15 @@
 namespace d4r::ngx::vulkan {
 namespace {
 
-/// The loader stays loaded: the host has it open anyway.
+/// The loader is never closed, since its entry point is kept for the life of the process.
 void* open_system_loader() {
 #ifdef _WIN32
     const HMODULE library = LoadLibraryW(L"vulkan-1.dll");
-    return library ? reinterpret_cast<void*>(GetProcAddress(library, "vkGetInstanceProcAddr")) : nullptr;
+    void* entry = library ? reinterpret_cast<void*>(GetProcAddress(library, "vkGetInstanceProcAddr")) : nullptr;
+    // Wine's vulkan-1.dll forwards to winevulkan.dll without holding it, and DXVK frees that with its last adapter.
+    constexpr DWORD flags = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN;
+    HMODULE owner = nullptr;
+    return entry && GetModuleHandleExW(flags, static_cast<LPCWSTR>(entry), &owner) ? entry : nullptr;
 #else
     void* library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
     return library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;

@@ -27,6 +27,13 @@ game = [double_folder, ngx_folder, windows_tests]
 test('windows', run_with_d3d12, args: game, kwargs: d3d12_test)
 test('windows_layer', run_with_d3d12, args: [game, '[streamline]'], env: {'D4R_LAYER': '1'}, kwargs: d3d12_test)
 
+loader_test = executable(
+  'loader_test',
+  'loader_test.cpp',
+  dependencies: [catch2_dep, ngx_abi_dep, cpp.find_library('dxgi')],
+)
+test('windows_loader', run_with_d3d12, args: [double_folder, ngx_folder, loader_test], kwargs: d3d12_test)
+
 if get_option('ngx_probe') != ''
   probe = executable('ngx_probe', get_option('ngx_probe'), c_args: '-w')
   test('ngx_probe_d3d', wine, args: [probe, '--d3d', ngx_library], timeout: 600)
