@@ -125,6 +125,14 @@ Layer read_layer(const Row& row, TensorReader& tensors) {
     return layer;
 }
 
+const Layer* find_layer(const Model& model, std::string_view name) {
+    const auto layer = std::ranges::find(model.layers, name, &Layer::name);
+    if (layer == model.layers.end()) {
+        refuse("has no layer " + std::string(name));
+    }
+    return &*layer;
+}
+
 constexpr std::array<uint32_t, 256> crc_table = [] {
     std::array<uint32_t, 256> table{};
     for (uint32_t byte = 0; byte < table.size(); ++byte) {
@@ -162,11 +170,17 @@ Model read_model(std::span<const std::byte> file) {
     return model;
 }
 
-const Layer& Model::convolution(const LayerShape& shape) const {
-    const auto layer = std::ranges::find(layers, shape.name, &Layer::name);
-    if (layer == layers.end()) {
-        refuse("has no layer " + std::string(shape.name));
+const Layer& Model::table(std::string_view name, uint32_t rows, uint32_t columns) const {
+    const Layer* layer = find_layer(*this, name);
+    if (layer->kind != LayerKind::constants || layer->kernel != 1 || layer->outputs != rows || layer->inputs != columns) {
+        refuse("has the wrong shape in layer " + layer->name + ", which must be a table of " + std::to_string(rows) +
+               " by " + std::to_string(columns) + " constants");
     }
+    return *layer;
+}
+
+const Layer& Model::convolution(const LayerShape& shape) const {
+    const Layer* layer = find_layer(*this, shape.name);
     if (layer->kind != LayerKind::convolution || layer->kernel != shape.kernel || layer->stride != 1 ||
         layer->inputs != shape.inputs || layer->outputs != shape.outputs || layer->activation != shape.activation) {
         const std::string side = std::to_string(shape.kernel);

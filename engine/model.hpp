@@ -42,6 +42,8 @@ struct Model {
 
     /// The convolution of this name. Throws Fault::bad_model if it is missing or has another shape.
     [[nodiscard]] const Layer& convolution(const LayerShape& shape) const;
+    /// The table of constants of this name, whose rows are its outputs. Throws likewise.
+    [[nodiscard]] const Layer& table(std::string_view name, uint32_t rows, uint32_t columns) const;
 };
 
 /// Throws Fault::bad_model with the reason.

@@ -3,7 +3,7 @@
 shader_variants = []
 
 fs = import('fs')
-foreach folder : ['stages', 'unet']
+foreach folder : ['stages', 'transformer', 'unet']
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -6,6 +6,7 @@ endif
 
 subdir('support')
 subdir('trunk')
+subdir('transformer')
 subdir('engine')
 subdir('abi')
 subdir('cli')

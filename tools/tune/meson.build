@@ -13,3 +13,11 @@ executable(
   compare_shader,
   dependencies: [test_device_dep, trunk_reference_dep, cli11_dep, fmt_dep, threads_dep],
 )
+
+executable(
+  'tune_transformer',
+  'bench.cpp',
+  'transformer.cpp',
+  compare_shader,
+  dependencies: [test_device_dep, transformer_reference_dep, cli11_dep, fmt_dep, threads_dep],
+)

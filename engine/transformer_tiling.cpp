@@ -1,0 +1,82 @@
+#include "engine/transformer_tiling.hpp"
+
+#include <algorithm>
+
+namespace d4r::engine {
+namespace {
+
+constexpr uint32_t vector_channels = 8;
+constexpr uint32_t vector_bytes = 16;
+
+/// As token_pitch() in the shaders.
+uint32_t pitch_of(uint32_t channels) {
+    return channels / vector_channels | 1U;
+}
+
+struct Workgroup {
+    Workgroup(BlockKind kind, const BlockTiling& tiling, const Target& target)
+        : tokens(tiling.windows * glsl::WINDOW_TOKENS) {
+        const BlockShape shape = block_shape(kind);
+        const bool is_coopmat = target.backend == Backend::coopmat;
+        threads = is_coopmat ? tiling.subgroups * target.subgroup_size
+                             : tokens / tiling.lane_tokens * tiling.output_lanes;
+        if (kind == BlockKind::head) {
+            pitch = pitch_of(glsl::OUTER_CHANNELS + glsl::FEATURE_CHANNELS);
+            tile_vectors = tokens * pitch;
+            widest = glsl::FUSED_CHANNELS;
+        } else {
+            pitch = pitch_of(is_coopmat ? shape.channels : std::max(shape.channels, shape.attended()));
+            tile_vectors = (is_coopmat ? 1 : 2) * tokens * pitch;
+            widest = std::max({shape.channels, shape.attended(), shape.merges() ? shape.next_channels : 0});
+        }
+    }
+
+    uint32_t tokens;
+    uint32_t threads = 0;
+    uint32_t pitch = 0;
+    uint32_t tile_vectors = 0;
+    uint32_t widest = 0;
+};
+
+}  // namespace
+
+bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target, const VkPhysicalDeviceLimits& limits) {
+    const Workgroup group(kind, tiling, target);
+    constexpr uint32_t most_row_lanes = 8;
+    constexpr uint32_t fewest_row_lanes = 4;
+    if (group.threads == 0 || group.threads % most_row_lanes != 0 ||
+        fewest_row_lanes * group.tokens % group.threads != 0 ||
+        group.threads > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) ||
+        group.tile_vectors * vector_bytes > limits.maxComputeSharedMemorySize) {
+        return false;
+    }
+    if (target.backend == Backend::coopmat) {
+        const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % target.matrix_size == 0;
+        return tiling.windows % tiling.subgroups == 0 &&
+               (block_shape(kind).patch_layer.empty() || patches_fill_matrices);
+    }
+    constexpr uint32_t common_pairs = 16;  // divides the pairs of every layer
+    return group.tokens % (tiling.lane_tokens * glsl::PATCH_TOKENS) == 0 && tiling.output_lanes % 4 == 0 &&
+           common_pairs % tiling.output_lanes == 0 && group.threads % glsl::WINDOW_TOKENS == 0;
+}
+
+std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling, const Target& target) {
+    const Workgroup group(kind, tiling, target);
+    const BlockShape shape = block_shape(kind);
+    const auto flag = [](bool value) { return value ? VK_TRUE : VK_FALSE; };
+    std::vector<uint32_t> constants{group.threads, group.threads,      tiling.windows,     shape.channels,
+                                    group.pitch,   group.tile_vectors, flag(tiling.rolled)};
+    if (target.backend == Backend::coopmat) {
+        constants.insert(constants.end(), {target.matrix_size, target.subgroup_size, tiling.prefetch,
+                                           flag(tiling.try_direct), flag(tiling.lockstep)});
+    } else {
+        constants.insert(constants.end(), {tiling.lane_tokens, tiling.output_lanes, group.widest, flag(tiling.rotate),
+                                           flag(tiling.tokens_first)});
+    }
+    // A block without a next level still sizes arrays by it.
+    constants.insert(constants.end(), {shape.heads, shape.entry, flag(shape.merges()),
+                                       shape.next_channels != 0 ? shape.next_channels : shape.channels});
+    return constants;
+}
+
+}  // namespace d4r::engine

@@ -1,0 +1,39 @@
+// How the transformer's workgroups divide their work. See docs/kernels.md.
+#pragma once
+
+#include "engine/transformer_plan.hpp"
+#include "engine/unet_tiling.hpp"
+
+namespace d4r::engine {
+
+struct BlockTiling {
+    uint32_t windows = 4;  ///< of one workgroup
+
+    // Coopmat.
+    uint32_t subgroups = 1;
+    uint32_t prefetch = 1;    ///< weight matrices that are loaded ahead
+    bool try_direct = false;  ///< also holds code that skips the tile between products, where the driver allows
+    bool lockstep = false;    ///< subgroups wait for each other at every barrier
+
+    // The vector backends.
+    uint32_t lane_tokens = 2;
+    uint32_t output_lanes = 8;  ///< threads that share a token
+    bool rotate = false;        ///< swaps the halves of a pair with integer instructions
+    bool tokens_first = false;  ///< neighbouring threads share their outputs, not their tokens
+
+    bool rolled = false;  ///< slow to run, but quick to compile
+};
+
+/// In the order of BlockKind.
+using BlockTable = std::array<BlockTiling, block_kinds>;
+
+[[nodiscard]] BlockTable transformer_table(const Target& target, GpuFamily family);
+
+/// Whether the work divides evenly, and stays within the GPU's limits.
+[[nodiscard]] bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target,
+                        const VkPhysicalDeviceLimits& limits);
+
+/// The specialisation constants of shaders/transformer/constants.glsl, then those of block.comp.
+[[nodiscard]] std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling, const Target& target);
+
+}  // namespace d4r::engine

@@ -1,0 +1,34 @@
+// What every kernel of the transformer is specialised by. engine/transformer_tiling.cpp gives the values.
+#include "matrix/extensions.glsl"
+#include "transformer/interface.h"
+
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint THREADS = 64;
+layout(constant_id = 2) const uint WINDOWS = 4;
+layout(constant_id = 3) const uint CHANNELS = 64;  // of the result
+layout(constant_id = 4) const uint PITCH = 9;      // uvec4s from one token to the next in the tile
+layout(constant_id = 5) const uint TILE_VECTORS = 576;
+layout(constant_id = 6) const bool ROLLED = false;
+#ifdef BACKEND_COOPMAT
+layout(constant_id = 7) const uint MATRIX_SIZE = 16;
+layout(constant_id = 8) const uint LANES = 32;
+layout(constant_id = 9) const uint PREFETCH = 4;
+layout(constant_id = 10) const bool TRY_DIRECT = false;
+layout(constant_id = 11) const bool LOCKSTEP = false;
+#else
+layout(constant_id = 7) const uint LANE_TOKENS = 4;
+layout(constant_id = 8) const uint OUTPUT_LANES = 8;
+layout(constant_id = 9) const uint WIDEST = 64;  // of the products' results
+layout(constant_id = 10) const bool ROTATE = false;
+layout(constant_id = 11) const bool TOKENS_FIRST = false;
+#endif
+
+layout(push_constant) uniform Push { BlockConstants block; };
+
+const uint TOKENS = WINDOWS * WINDOW_TOKENS;
+
+// A count that keeps its loop rolled. NVIDIA's compiler ignores [[dont_unroll]] where it knows the count.
+uint rolled(uint count) { return count + block.zero; }
+
+// A loop over registers. A software driver would take minutes to compile these unrolled.
+#define FOR_EACH(index, count) [[unroll]] for (uint index = 0; index < (ROLLED ? rolled(count) : (count)); ++index)

@@ -1,0 +1,40 @@
+// What the host and the transformer's shaders agree on. This file is both GLSL and C++ (see engine/transformer_plan.hpp).
+
+const uint WINDOW_SIDE = 4;
+const uint WINDOW_TOKENS = 16;
+const uint PATCH_TOKENS = 4;   // merged into one token of the next level
+const uint HEAD_CHANNELS = 32;
+const uint MLP_GROWTH = 4;
+
+const uint FEATURE_CHANNELS = 128;
+const uint OUTER_CHANNELS = 64;  // of the first and the last block
+const uint FUSED_CHANNELS = 128;
+const uint CONTROL_CHANNELS = 96;
+
+// Where a block's tokens come from.
+const uint ENTRY_PLAIN = 0;
+const uint ENTRY_EMBED = 1;   // the source holds features
+const uint ENTRY_EXPAND = 2;  // the source is the next level, and the result holds the skip
+
+// Coopmat: the weights begin with a matrix of distinct values, whose first word prepare.comp replaces with this if
+// an accumulator and a left operand keep their elements in the same places.
+const uint SAME_PLACES = 1;
+
+// Places in the weights, in uvec4s. Matrices and biases each lie in the order of their use.
+struct WeightPlaces {
+    uint matrices;
+    uint biases;
+    uint patch_matrices;  // of the merge or expand
+    uint patch_biases;
+    uint positions;       // [head][query][key]
+};
+
+struct BlockConstants {
+    WeightPlaces places;
+    uint width;  // in tokens
+    uint height;
+    uint shift;
+    uint window_columns;
+    float per_window_column;
+    uint zero;  // which no compiler can know
+};

@@ -1,0 +1,123 @@
+// Layers on plain FMAs. The workgroup makes one product at a time from tokens in the tile, and each thread keeps some
+// pairs of outputs for LANE_TOKENS tokens.
+//
+// Weights are [input / 4][output pair] uvec4s. For inputs a, b and outputs x, y a word holds (ax, by) and the next
+// (bx, ay), so that a packed FMA takes a pair of inputs as it lies, or swapped: spreading one input over both halves
+// would halve NVIDIA's rate. A bias is one word for each pair.
+
+const uint TOKEN_LANES = TOKENS / LANE_TOKENS;
+const uint RESIDUAL_PAIRS = CHANNELS / 2 / OUTPUT_LANES;
+const uint MOST_PAIRS = WIDEST / 2 / OUTPUT_LANES;
+
+Pair residual[LANE_TOKENS * RESIDUAL_PAIRS];
+Pair sums[LANE_TOKENS * MOST_PAIRS];
+uint next_matrix;
+uint next_bias;
+
+uint output_lane() { return TOKENS_FIRST ? gl_LocalInvocationIndex / TOKEN_LANES : gl_LocalInvocationIndex % OUTPUT_LANES; }
+uint token_lane() { return TOKENS_FIRST ? gl_LocalInvocationIndex % TOKEN_LANES : gl_LocalInvocationIndex / OUTPUT_LANES; }
+uint lane_pairs(uint outputs) { return outputs / 2 / OUTPUT_LANES; }
+
+// The uvec4 that holds the thread's nth pair of a row, and the word in it.
+uint pair_vector(uint nth) { return nth * (OUTPUT_LANES / 4) + output_lane() / 4; }
+uint pair_word() { return output_lane() % 4; }
+uint pair_place(uint base, uint pitch, uint token, uint pair) {
+    return base + (token * TOKEN_LANES + token_lane()) * pitch + pair_vector(pair);
+}
+
+void start_weights() {
+    next_matrix = block.places.matrices;
+    next_bias = block.places.biases;
+}
+
+void start_sums(uint outputs, bool has_bias, uint bias) {
+    [[unroll]] for (uint pair = 0; pair < lane_pairs(outputs); ++pair) {
+        const Pair start = has_bias ? unpack_pair(weights[bias + pair_vector(pair)][pair_word()]) : Pair(0);
+        [[unroll]] for (uint token = 0; token < LANE_TOKENS; ++token) sums[token * MOST_PAIRS + pair] = start;
+    }
+}
+
+struct Product {
+    uint first_token;  // the place of the thread's first token in the tile
+    uint token_step;
+    uint inputs;
+    uint outputs;
+    uint matrix;
+    uint matrix_outputs;
+};
+
+uvec4 factors[2 * MOST_PAIRS];
+uvec4 values[LANE_TOKENS];
+
+void load_factors(Product p, uint row, uint slot) {
+    const uint first = p.matrix + output_lane() + row * (p.matrix_outputs / 2);
+    [[unroll]] for (uint pair = 0; pair < lane_pairs(p.outputs); ++pair) {
+        factors[slot * MOST_PAIRS + pair] = weights[first + pair * OUTPUT_LANES];
+    }
+}
+
+void add_four_inputs(Product p, uint slot) {
+    [[unroll]] for (uint word = 0; word < 4; ++word) {
+        [[unroll]] for (uint token = 0; token < LANE_TOKENS; ++token) {
+            const uint bits = values[token][2 * slot + word / 2];
+            const Pair value = word % 2 == 0 ? unpack_pair(bits) : ROTATE ? unpack_pair(bits >> 16 | bits << 16) : unpack_pair(bits).yx;
+            [[unroll]] for (uint pair = 0; pair < lane_pairs(p.outputs); ++pair) {
+                const uint sum = token * MOST_PAIRS + pair;
+                sums[sum] = fma(value, unpack_pair(factors[slot * MOST_PAIRS + pair][word]), sums[sum]);
+            }
+        }
+    }
+}
+
+// Weights are loaded four inputs ahead, which reads one row past the matrix.
+void accumulate(Product p) {
+    load_factors(p, 0, 0);
+    [[dont_unroll]] for (uint group = 0; group < rolled(p.inputs / GROUP); ++group) {
+        load_factors(p, 2 * group + 1, 1);
+        [[unroll]] for (uint token = 0; token < LANE_TOKENS; ++token) {
+            values[token] = tile[p.first_token + token * p.token_step + group];
+        }
+        add_four_inputs(p, 0);
+        load_factors(p, 2 * group + 2, 0);
+        add_four_inputs(p, 1);
+    }
+}
+
+Product product_of_tokens(uint base, uint inputs, uint outputs, uint matrix) {
+    return Product(base + token_lane() * PITCH, TOKEN_LANES * PITCH, inputs, outputs, matrix, outputs);
+}
+
+// The next layer in the weights, from the tokens at `base` to the sums.
+void apply_layer(uint base, uint inputs, uint outputs, bool has_bias) {
+    start_sums(outputs, has_bias, next_bias);
+    accumulate(product_of_tokens(base, inputs, outputs, next_matrix));
+    next_matrix += inputs * outputs / GROUP;
+    if (has_bias) next_bias += outputs / GROUP;
+}
+
+#define FOR_EACH_PAIR(outputs)                                       \
+    [[unroll]] for (uint token = 0; token < LANE_TOKENS; ++token) \
+    [[unroll]] for (uint pair = 0; pair < lane_pairs(outputs); ++pair)
+
+void activate_sums(uint outputs) {
+    FOR_EACH_PAIR(outputs) sums[token * MOST_PAIRS + pair] = activate(sums[token * MOST_PAIRS + pair]);
+}
+
+void store_sums(uint base, uint pitch, uint outputs) {
+    FOR_EACH_PAIR(outputs) tile[pair_place(base, pitch, token, pair)][pair_word()] = pack_pair(sums[token * MOST_PAIRS + pair]);
+}
+
+void clear_residual() {
+    FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] = Pair(0);
+}
+
+void add_sums_to_residual() {
+    FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] += sums[token * MOST_PAIRS + pair];
+}
+
+// Puts the residual in the tile, for the whole workgroup to see.
+void publish_residual() {
+    barrier();
+    FOR_EACH_PAIR(CHANNELS) tile[pair_place(0, PITCH, token, pair)][pair_word()] = pack_pair(residual[token * RESIDUAL_PAIRS + pair]);
+    barrier();
+}

@@ -1,0 +1,167 @@
+#include "engine/transformer.hpp"
+#include "tests/support/gpu.hpp"
+#include "tests/support/half.hpp"
+#include "tests/transformer/reference.hpp"
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+namespace d4r::test {
+namespace {
+
+using namespace engine;
+
+const Model& model() {
+    static const Model shared = [] {
+        std::mt19937 random(1);
+        return random_transformer(random);
+    }();
+    return shared;
+}
+
+/// Runs single steps on tensors of its own. Every level has an odd number of shifted windows, or of windows in a row,
+/// so that workgroups wrap around rows and the last one is not full.
+class Rig {
+public:
+    explicit Rig(Backend backend)
+        : gpu_(backend),
+          packed_(pack_transformer(model(), gpu_.target())),
+          transformer_(gpu_.context(), gpu_.target(), packed_),
+          weights_(gpu_.upload(packed_.words)),
+          pass_(transformer_, level0, weights_) {
+        gpu_.run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
+    }
+
+    [[nodiscard]] const Gpu& gpu() const { return gpu_; }
+
+    [[nodiscard]] BlockTiling own_tiling(BlockKind kind) const {
+        return transformer_table(gpu_.target(), gpu_family(gpu_.context().properties().core))[static_cast<size_t>(kind)];
+    }
+
+    [[nodiscard]] Transformer::Kernel build(BlockKind kind, const BlockTiling& tiling) const {
+        return transformer_.build(kind, tiling);
+    }
+
+    /// Gives the step random tensors of this magnitude, and compares what it writes with the reference.
+    void check(size_t index, const Transformer::Kernel& kernel, float magnitude = 1) {
+        const TransformerStep& step = transformer_steps.at(index);
+        const BlockShape shape = block_shape(step.kind);
+        CAPTURE(step.name, backend_name(gpu_.target().backend), magnitude);
+        const Tensor source = fill(step.source, magnitude);
+        const Tensor old_result = fill(step.result, magnitude);
+        gpu_.run([&](const vk::Commands& commands) { pass_.record(commands, index, kernel); });
+
+        if (step.kind == BlockKind::head) {
+            compare(step.result, apply(model(), "head", apply(model(), "fuse", concatenate(source, old_result))));
+            return;
+        }
+        Tensor input = source;
+        if (shape.entry == glsl::ENTRY_EMBED) {
+            input = apply(model(), "embed", source);
+        } else if (shape.expands()) {
+            input = spread_patches(apply(model(), shape.patch_layer, source), old_result);
+        }
+        const Tensor result = run_block(model(), step.name, step.shift, input);
+        compare(step.result, result);
+        if (step.merged) {
+            compare(*step.merged, apply(model(), shape.patch_layer, gather_patches(result)));
+        }
+    }
+
+private:
+    static constexpr VkExtent2D level0{32, 16};
+
+    Tensor fill(TensorId id, float magnitude) {
+        const TensorShape shape = transformer_tensors.at(static_cast<size_t>(id));
+        Tensor tensor = random_tensor(level_size(level0, shape.level), shape.channels, random_);
+        for (float& value : tensor.values) {
+            value = round_to_half(value * magnitude);
+        }
+        const vk::Buffer staged = gpu_.upload(to_halves(tensor));
+        gpu_.run([&](const vk::Commands& commands) { commands.copy(staged, pass_.tensor(id)); });
+        return tensor;
+    }
+
+    void compare(TensorId id, const Tensor& expected) const {
+        const std::vector<uint16_t> halves = gpu_.download<uint16_t>(pass_.tensor(id));
+        const size_t channels = transformer_tensors.at(static_cast<size_t>(id)).channels;
+        // Half precision leaves a few thousandths. One wrong weight, key or token is tenths.
+        const float tolerance = gpu_.target().backend == Backend::fp32 ? 0.008F : 0.03F;
+        size_t wrong = 0;
+        float worst = 0;
+        for (size_t i = 0; i < expected.values.size(); ++i) {
+            const float got = from_half(halves[i / expected.channels * channels + i % expected.channels]);
+            const float error = std::abs(got - expected.values[i]) / (1 + 0.5F * std::abs(expected.values[i]));
+            wrong += error <= tolerance ? 0 : 1;
+            worst = std::max(worst, error);
+        }
+        CAPTURE(id, worst);
+        CHECK(wrong == 0);
+    }
+
+    Gpu gpu_;
+    TransformerWeights packed_;
+    Transformer transformer_;
+    vk::Buffer weights_;
+    TransformerPass pass_;
+    std::mt19937 random_{2};
+};
+
+constexpr size_t first_middle = 2;
+
+}  // namespace
+
+TEST_CASE("every block and the head match plain code") {
+    Rig rig(GENERATE(from_range(all_backends)));
+    std::array<std::optional<Transformer::Kernel>, block_kinds> kernels;
+    for (size_t step = 0; step < transformer_steps.size(); ++step) {
+        const BlockKind kind = transformer_steps[step].kind;
+        std::optional<Transformer::Kernel>& kernel = kernels.at(static_cast<size_t>(kind));
+        if (!kernel) {
+            kernel = rig.build(kind, rig.own_tiling(kind));
+        }
+        rig.check(step, *kernel);
+    }
+}
+
+TEST_CASE("the norm takes tokens whose squares overflow or underflow a half") {
+    Rig rig(GENERATE(from_range(all_backends)));
+    const Transformer::Kernel kernel = rig.build(BlockKind::middle, rig.own_tiling(BlockKind::middle));
+    for (const float magnitude : {0.F, 0.002F, 300.F}) {
+        rig.check(first_middle, kernel, magnitude);
+    }
+}
+
+TEST_CASE("the tilings of real GPUs match plain code") {
+    Rig rig(GENERATE(Backend::fp16, Backend::coopmat));
+    // Rolled, and on the blocks with the most paths, for the sake of a software driver.
+    Target real = rig.gpu().target();
+    real.matrix_size = glsl::WINDOW_TOKENS;
+    for (const size_t step : {size_t{0}, head_step - 2}) {
+        const BlockKind kind = transformer_steps[step].kind;
+        for (const GpuFamily family : {GpuFamily::general, GpuFamily::nvidia}) {
+            BlockTiling tiling = transformer_table(real, family)[static_cast<size_t>(kind)];
+            tiling.rolled = true;
+            CAPTURE(family);
+            rig.check(step, rig.build(kind, tiling));
+        }
+    }
+}
+
+TEST_CASE("every table fits the least that its GPUs offer") {
+    const VkPhysicalDeviceLimits least{.maxComputeSharedMemorySize = 32768,
+                                       .maxComputeWorkGroupInvocations = 256,
+                                       .maxComputeWorkGroupSize = {256, 256, 64}};
+    const Target target{GENERATE(from_range(all_backends)), GENERATE(8U, 16U, 32U, 64U), GENERATE(8U, 16U)};
+    const BlockTable table = transformer_table(target, GENERATE(GpuFamily::general, GpuFamily::software));
+    for (size_t kind = 0; kind < block_kinds; ++kind) {
+        CAPTURE(target.backend, target.subgroup_size, target.matrix_size, kind);
+        CHECK(fits(static_cast<BlockKind>(kind), table[kind], target, least));
+    }
+}
+
+}  // namespace d4r::test
