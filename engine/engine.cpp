@@ -34,7 +34,7 @@ struct Device::Impl {
             }
         }
         networks.push_back(
-            {preset, target, std::make_unique<Network>(context, read_model(model_file(preset)), target)});
+            {preset, target, std::make_unique<Network>(context, preset, target)});
         return *networks.back().network;
     }
 

@@ -19,7 +19,7 @@ inline constexpr uint32_t max_output_size = 8192;
 
 enum class Backend : uint8_t { fp32, fp16, coopmat };
 /// F has one set of weights for native size and one for 3x.
-enum class Preset : uint8_t { e, f_native, f_3x };
+enum class Preset : uint8_t { e, f_native, f_3x, m };
 
 enum class Fault : uint8_t {
     invalid_argument,
@@ -61,6 +61,11 @@ struct BorrowedDevice {
 
 /// The fastest backend that these features allow on this GPU. Every slower one works too.
 [[nodiscard]] Backend best_backend(const BorrowedDevice& device, const EnabledFeatures& enabled);
+
+/// A cautious guess at a frame's milliseconds with preset M on coopmat. There is none unless the GPU is a discrete one
+/// whose speed is known, and takes M's buffers.
+[[nodiscard]] std::optional<double> estimate_preset_m(const VkPhysicalDeviceProperties& gpu, VkExtent2D output);
+[[nodiscard]] std::optional<double> estimate_preset_m(const BorrowedDevice& device, VkExtent2D output);
 
 struct UpscalerDesc {
     VkExtent2D output{};

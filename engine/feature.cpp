@@ -5,12 +5,6 @@
 namespace d4r::engine {
 namespace {
 
-UnetPass trunk_pass(const Network& network, const FeatureMemory& memory, size_t turn) {
-    return {network.trunk(),
-            memory.plan,
-            {network.weights().handle(), memory.kept.handle(), memory.turns[turn].history.alias().handle()}};
-}
-
 /// Writes a frame's timestamps in order, if it asks for them.
 class StageClock {
 public:
@@ -40,17 +34,17 @@ Feature::Feature(Network& network, const UpscalerDesc& desc)
     : network_(&network),
       desc_(desc),
       frames_(network.stages().game_layout()),
-      memory_(network.stages(), desc, network.weights(), frames_.progress_word()),
-      trunk_passes_{trunk_pass(network, memory_, 0), trunk_pass(network, memory_, 1)} {
+      trunk_(network.trunk().attach(desc, network.weights(), frames_.progress_word())) {
     network.stages().prepare(desc.upscale_alpha);
 }
 
 // Each image gets its layout in the frame that writes it, so a frame that is never submitted leaves nothing undone.
 void Feature::record_preparation(const vk::Commands& commands, bool is_first) {
+    const FeatureMemory& memory = trunk_->memory();
     if (frames_.last_finished() != 0) {
         network_->note_finished_frame();
     } else {
-        for (const vk::Image& placeholder : memory_.placeholders) {
+        for (const vk::Image& placeholder : memory.placeholders) {
             commands.barrier_and_discard(vk::any_scope, vk::compute_scope, placeholder);
         }
     }
@@ -58,22 +52,23 @@ void Feature::record_preparation(const vk::Commands& commands, bool is_first) {
         commands.barrier(vk::any_scope, vk::transfer_scope);
         network_->record_upload(commands);
         commands.barrier(vk::transfer_scope, vk::compute_scope);
-        trunk_passes_[0].prepare_weights(commands);
+        trunk_->prepare_weights(commands);
     }
     if (is_first) {  // it reads these, and ignores what it finds
-        const FrameImages& old = memory_.turns[1 - turn_];
+        const FrameImages& old = memory.turns[1 - turn_];
         commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha,
-                                     memory_.state);
+                                     memory.state);
     }
-    commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory_.turns[turn_].guide);
+    commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory.turns[turn_].guide);
 }
 
 void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumber number) {
+    const FeatureMemory& memory = trunk_->memory();
     const FrameNumber previous = frames_.last_recorded();
     const glsl::StageConstants constants = stage_constants(desc_, frame, previous_jitter_);
-    const StageSets sets{memory_.own_sets[turn_], frames_.begin(number, game_descriptors(frame, memory_.placeholders))};
+    const StageSets sets{memory.own_sets[turn_], frames_.begin(number, game_descriptors(frame, memory.placeholders))};
     const Stages& stages = network_->stages();
-    const FrameImages& now = memory_.turns[turn_];
+    const FrameImages& now = memory.turns[turn_];
 
     StageClock clock(commands, frame.timestamps);
     clock.mark();
@@ -81,12 +76,13 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumb
     stages.expose(commands, sets, exposure_constants(desc_, frame, previous));
     commands.barrier();
     clock.mark();
-    stages.embed(commands, sets, constants, memory_.plan.level0);
+    stages.embed(commands, sets, constants, memory.plan.level0);
     commands.barrier();
     clock.mark();
-    trunk_passes_[turn_].record(commands);
-    commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.alpha, memory_.state);
+    trunk_->record(commands, turn_);
+    commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.alpha, memory.state);
     clock.mark();
+    trunk_->record_head(commands);
     stages.reconstruct(commands, sets, constants, desc_.upscale_alpha);
     clock.mark();
     frames_.end(commands);

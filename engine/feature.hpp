@@ -23,8 +23,7 @@ private:
     Network* network_;
     UpscalerDesc desc_;
     FrameQueue frames_;
-    FeatureMemory memory_;
-    std::array<UnetPass, 2> trunk_passes_;
+    std::unique_ptr<FeatureTrunk> trunk_;
     size_t turn_ = 0;
     glsl::vec2 previous_jitter_{};
 };

@@ -11,17 +11,14 @@ VkDescriptorImageInfo general(const vk::Image& image, VkSampler sampler = VK_NUL
     return {sampler, image.view(), VK_IMAGE_LAYOUT_GENERAL};
 }
 
-VkDescriptorBufferInfo range(const vk::Buffer& buffer, UnetRegion region) {
-    return {buffer.handle(), region.offset, region.size};
-}
-
 }  // namespace
 
 FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
-                             const vk::Buffer& progress_word)
+                             const vk::Buffer& progress_word, const vk::Buffer* features)
     : plan(desc.output), own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
-    if (std::max({plan.tokens.size, plan.skip0.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
+    const bool is_unet = features == nullptr;
+    if (is_unet && std::max({plan.tokens.size, plan.skip0.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
         throw Error(Fault::unsupported_device, "this output size needs larger storage buffers than the GPU offers");
     }
 
@@ -30,12 +27,14 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
     for (FrameImages& turn : turns) {
         turn.history = {
             context,
-            {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = plan.temporary_bytes}};
+            {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = is_unet ? plan.temporary_bytes : 0}};
         turn.guide = {context, {VK_FORMAT_R16G16B16A16_SFLOAT, quads}};
         turn.alpha = {context, {VK_FORMAT_R16_UNORM, desc.upscale_alpha ? desc.output : one_texel}};
     }
     state = {context, {VK_FORMAT_R8G8B8A8_SNORM, quads}};
-    kept = {context, plan.kept_bytes};
+    if (is_unet) {
+        kept = {context, plan.kept_bytes};
+    }
     exposure = {context, sizeof(glsl::Exposure)};
     if (!context.has_format_features2()) {
         for (const VkFormat format : typed_output_formats) {
@@ -43,6 +42,9 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
         }
     }
 
+    const auto range = [&](const vk::Buffer& buffer, UnetRegion region) {
+        return is_unet ? VkDescriptorBufferInfo{buffer.handle(), region.offset, region.size} : features->whole();
+    };
     for (size_t turn = 0; turn < turns.size(); ++turn) {
         const FrameImages& now = turns[turn];
         const FrameImages& old = turns[1 - turn];

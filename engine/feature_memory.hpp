@@ -8,7 +8,7 @@ namespace d4r::engine {
 
 /// What a frame leaves for the next. Two of these take turns.
 struct FrameImages {
-    /// Working-space colour and gathered weight. Until the reconstruction writes it, its alias() is the trunk's
+    /// Working-space colour and gathered weight. Until the reconstruction writes it, its alias() is the U-Net's
     /// temporary buffer.
     vk::Image history;
     vk::Image guide;  ///< for each quad: motion, log depth, trust
@@ -16,13 +16,14 @@ struct FrameImages {
 };
 
 struct FeatureMemory {
+    /// The transformer brings its own `features`. Without them this holds the U-Net's tensors too.
     FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
-                  const vk::Buffer& progress_word);
+                  const vk::Buffer& progress_word, const vk::Buffer* features = nullptr);
 
     UnetPlan plan;
     std::array<FrameImages, 2> turns;
     vk::Image state;  ///< for each quad; the input stage has read it before the reconstruction writes it
-    vk::Buffer kept;  ///< the trunk's results
+    vk::Buffer kept;  ///< the U-Net's results
     vk::Buffer exposure;
     /// Before Vulkan 1.3, a 1x1 image for each typed output.
     std::vector<vk::Image> placeholders;

@@ -1,6 +1,6 @@
 embedded_models = custom_target(
   output: 'embedded_models.cpp',
-  command: [embed_files, 'embedded_models', files('models/e.d4rm', 'models/f-native.d4rm', 'models/f-3x.d4rm')],
+  command: [embed_files, 'embedded_models', files('models/e.d4rm', 'models/f-native.d4rm', 'models/f-3x.d4rm', 'models/m.d4rm')],
   capture: true,
 )
 
@@ -20,9 +20,11 @@ engine_library = static_library(
   'stages.cpp',
   'target.cpp',
   'transformer.cpp',
+  'transformer_cost.cpp',
   'transformer_packing.cpp',
   'transformer_tables.cpp',
   'transformer_tiling.cpp',
+  'trunk.cpp',
   'unet.cpp',
   'unet_packing.cpp',
   'unet_plan.cpp',

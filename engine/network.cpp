@@ -4,8 +4,9 @@
 
 namespace d4r::engine {
 
-Network::Network(const vk::Context& context, const Model& model, const Target& target, PackedWeights packed)
-    : stages_(context, model, target, choose_tiling(context, target), packed), trunk_(context, model, target, packed) {
+Network::Network(const vk::Context& context, Preset preset, const Target& target) {
+    PackedWeights packed;
+    trunk_ = make_trunk(context, preset, target, packed);
     const std::span<const std::byte> bytes = std::as_bytes(std::span(packed));
     staging_ = {context, bytes.size(), vk::Location::host};
     weights_ = {context, bytes.size()};

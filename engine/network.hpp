@@ -1,18 +1,16 @@
 // A preset made ready for one backend: its pipelines and weights, which all features of a device share.
 #pragma once
 
-#include "engine/stages.hpp"
-#include "engine/unet.hpp"
+#include "engine/trunk.hpp"
 
 namespace d4r::engine {
 
 class Network {
 public:
-    Network(const vk::Context& context, const Model& model, const Target& target)
-        : Network(context, model, target, PackedWeights{}) {}
+    Network(const vk::Context& context, Preset preset, const Target& target);
 
-    [[nodiscard]] Stages& stages() { return stages_; }
-    [[nodiscard]] const Unet& trunk() const { return trunk_; }
+    [[nodiscard]] Stages& stages() { return trunk_->stages(); }
+    [[nodiscard]] const Trunk& trunk() const { return *trunk_; }
     [[nodiscard]] const vk::Buffer& weights() const { return weights_; }
 
     /// A recorded command buffer may never be submitted, so every frame uploads the weights until one is known to
@@ -22,10 +20,7 @@ public:
     void note_finished_frame() { uploaded_ = true; }
 
 private:
-    Network(const vk::Context& context, const Model& model, const Target& target, PackedWeights packed);
-
-    Stages stages_;
-    Unet trunk_;
+    std::unique_ptr<Trunk> trunk_;
     vk::Buffer staging_;
     vk::Buffer weights_;
     bool uploaded_ = false;

@@ -36,18 +36,28 @@ StageTiling choose_tiling(const vk::Context& context, const Target& target) {
     return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
 }
 
-Stages::Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
-               PackedWeights& weights)
+Stages::Stages(const vk::Context& context, const Target& target, const StageTiling& tiling, bool has_layers)
     : target_(target),
       tiling_(tiling),
-      hidden_weights_(pack_pointwise(model.convolution(hidden_shape), target, weights)),
-      head_weights_(pack_pointwise(model.convolution(head_shape), target, weights)),
+      has_layers_(has_layers),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
-      exposure_(layout_, {.spirv = shader("exposure", Backend::fp32)}),
-      input_(build("input", {pack_pointwise(model.convolution(embed_shape), target, weights)})) {}
+      exposure_(layout_, {.spirv = shader("exposure", Backend::fp32)}) {}
+
+Stages::Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
+               PackedWeights& weights)
+    : Stages(context, target, tiling, true) {
+    hidden_weights_ = pack_pointwise(model.convolution(hidden_shape), target, weights);
+    head_weights_ = pack_pointwise(model.convolution(head_shape), target, weights);
+    input_ = build("input", {pack_pointwise(model.convolution(embed_shape), target, weights), VK_TRUE});
+}
+
+// Without layers the backends' shaders do the same.
+Stages::Stages(const vk::Context& context) : Stages(context, {.backend = Backend::fp32}, vector_load_tiling, false) {
+    input_ = build("input", {0, VK_FALSE});
+}
 
 vk::Pipeline Stages::build(std::string_view name, std::initializer_list<uint32_t> constants) const {
     const uint32_t threads = 4 * glsl::TILE_WIDTH * tiling_.rows;
@@ -63,7 +73,7 @@ void Stages::prepare(bool upscale_alpha) {
     vk::Pipeline& pipeline = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipeline.handle() == VK_NULL_HANDLE) {
         pipeline = build(layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed",
-                         {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE});
+                         {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE, has_layers_ ? VK_FALSE : VK_TRUE});
     }
 }
 

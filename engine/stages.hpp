@@ -39,6 +39,8 @@ public:
     /// Appends its layers to `weights`.
     Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
            PackedWeights& weights);
+    /// For preset M, all of whose layers run between the stages.
+    explicit Stages(const vk::Context& context);
 
     /// Builds the reconstruction that a feature needs, unless an earlier one did.
     void prepare(bool upscale_alpha);
@@ -54,10 +56,13 @@ public:
                      bool upscale_alpha) const;
 
 private:
+    Stages(const vk::Context& context, const Target& target, const StageTiling& tiling, bool has_layers);
+
     [[nodiscard]] vk::Pipeline build(std::string_view name, std::initializer_list<uint32_t> constants) const;
 
     Target target_;
     StageTiling tiling_;
+    bool has_layers_;
     uint32_t hidden_weights_ = 0;
     uint32_t head_weights_ = 0;
     vk::Sampler bilinear_;

@@ -1,5 +1,7 @@
 #include "ngx_shim/plan.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <utility>
 
@@ -12,7 +14,7 @@ namespace {
 template <typename T>
 struct Choice {
     T value;
-    const char* reason;
+    std::string reason;
 };
 
 engine::EnabledFeatures enabled_features(uint32_t bits) {
@@ -32,6 +34,7 @@ double upscale_ratio(const CreateRequest& request) {
 
 engine::Preset to_engine(Preset preset, double ratio) {
     switch (preset) {
+    case Preset::m: return engine::Preset::m;
     case Preset::f: return ratio < 2 ? engine::Preset::f_native : engine::Preset::f_3x;
     case Preset::automatic:
     case Preset::e: break;
@@ -58,12 +61,24 @@ Backend from_engine(engine::Backend backend) {
     return Backend::fp32;
 }
 
-Choice<Preset> choose_preset(const CreateRequest& request) {
+/// For a game that hints at one of NVIDIA's transformers.
+Choice<Preset> m_if_affordable(const CreateRequest& request, const engine::BorrowedDevice& device, Backend backend) {
+    constexpr double budget_ms = 2.5;
+    if (backend != Backend::coopmat) return {Preset::e, "the game hints at M, which is too slow without coopmat"};
+    const std::optional<double> ms = engine::estimate_preset_m(device, request.output);
+    if (!ms) return {Preset::e, "the game hints at M, but this GPU is not known to afford it"};
+    if (*ms > budget_ms) return {Preset::e, fmt::format("the game hints at M, which would take about {:.1f} ms", *ms)};
+    return {Preset::m, fmt::format("the game's hint; it should take about {:.1f} ms", *ms)};
+}
+
+Choice<Preset> choose_preset(const CreateRequest& request, const engine::BorrowedDevice& device, Backend backend) {
     if (request.preset != Preset::automatic) return {request.preset, "asked for"};
     // Games round their render sizes, and some ask for native size less a pixel.
     if (upscale_ratio(request) < 1.1) return {Preset::f, "native size"};
     if (upscale_ratio(request) > 2.75) return {Preset::f, "a ratio of about 3 or more"};
     if (request.preset_hint == static_cast<uint32_t>(Preset::f)) return {Preset::f, "the game's hint"};
+    constexpr uint32_t hint_j = 10;
+    if (request.preset_hint >= hint_j) return m_if_affordable(request, device, backend);
     return {Preset::e, "the default"};
 }
 
@@ -81,7 +96,7 @@ Choice<Backend> choose_backend(const CreateRequest& request, uint32_t features, 
 }
 
 template <typename T>
-std::string to_text(Choice<T> choice) {
+std::string to_text(const Choice<T>& choice) {
     return std::string(name(choice.value)) + " (" + choice.reason + ")";
 }
 
@@ -108,7 +123,7 @@ Plan make_plan(const CreateRequest& request, const engine::BorrowedDevice& devic
     const engine::EnabledFeatures enabled = enabled_features(features);
     const Choice<Backend> backend =
         choose_backend(request, features, from_engine(engine::best_backend(device, enabled)));
-    const Choice<Preset> preset = choose_preset(request);
+    const Choice<Preset> preset = choose_preset(request, device, backend.value);
     const auto has = [&](uint32_t flag) { return (request.flags & flag) != 0; };
     return {
         .preset = preset.value,

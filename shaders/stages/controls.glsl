@@ -1,4 +1,4 @@
-// The last decoder level and the head, which give each quad its controls.
+// Each quad's controls: from the U-Net's last decoder level and head, which run here, or as the transformer left them.
 
 layout(constant_id = 5) const uint HIDDEN_WEIGHTS = 0;
 layout(constant_id = 6) const uint HEAD_WEIGHTS = 0;
@@ -39,7 +39,23 @@ struct Controls {
     vec2 narrowness;
     float slant, keep, decay, gain, outlier, detail, sharpen, restrain, doubt, prior;
     vec4 state;
+    vec4 pixel_keep, correction;  // preset M's, for each pixel
 };
+
+Controls unpack_controls(uvec4 bits[FINE_CONTROLS / GROUP]) {
+    vec2 pairs[FINE_CONTROLS / 2];
+    [[unroll]] for (uint i = 0; i < FINE_CONTROLS / 2; ++i) pairs[i] = unpackHalf2x16(bits[i / 4][i % 4]);
+    return Controls(pairs[0], pairs[1].x, pairs[1].y, pairs[2].x, pairs[2].y, pairs[3].x, pairs[3].y, pairs[4].x,
+                    pairs[4].y, pairs[5].x, pairs[5].y, vec4(pairs[6], pairs[7]), vec4(pairs[8], pairs[9]),
+                    vec4(pairs[10], pairs[11]));
+}
+
+Controls read_fine_controls() {
+    const ivec2 token = first_token() + local_token(gl_LocalInvocationIndex / 4);
+    const uint first = (token.y * frame.token_columns + token.x) * (4 * FEATURES / GROUP) +
+                       gl_LocalInvocationIndex % 4 * (FINE_CONTROLS / GROUP);
+    return unpack_controls(uvec4[](skip[first], skip[first + 1], skip[first + 2]));
+}
 
 // Follows load_tokens(). The tile is free again when it returns.
 Controls predict_controls() {
@@ -47,12 +63,8 @@ Controls predict_controls() {
     multiply(Layer(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS), 0, hidden);
     multiply(Layer(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS), hidden, 0);
     barrier();
-    vec2 pairs[CONTROLS / 2];
-    [[unroll]] for (uint group = 0; group < CONTROLS / GROUP; ++group) {
-        const uvec4 bits = tile[quad_groups(CONTROLS) + group];
-        [[unroll]] for (uint i = 0; i < 4; ++i) pairs[4 * group + i] = unpackHalf2x16(bits[i]);
-    }
+    const uint first = quad_groups(CONTROLS);
+    const Controls controls = unpack_controls(uvec4[](tile[first], tile[first + 1], uvec4(0)));
     barrier();
-    return Controls(pairs[0], pairs[1].x, pairs[1].y, pairs[2].x, pairs[2].y, pairs[3].x, pairs[3].y, pairs[4].x,
-                    pairs[4].y, pairs[5].x, pairs[5].y, vec4(pairs[6], pairs[7]));
+    return controls;
 }

@@ -1,5 +1,5 @@
 #version 450
-// Compares the new samples with the warped history, and embeds the result as the trunk's tokens.
+// Compares the new samples with the warped history, and writes the result as the trunk's tokens.
 
 #include "stages/stage.glsl"
 #include "stages/window.glsl"
@@ -8,6 +8,7 @@
 const float MASK_STRENGTH = 0.85;
 
 layout(constant_id = 5) const uint EMBED_WEIGHTS = 0;
+layout(constant_id = 6) const bool EMBEDS = true;  // the transformer takes the features as they are
 
 layout(set = 0, binding = BIND_TOKENS) restrict writeonly buffer Tokens { uvec4 tokens[]; };
 layout(set = 0, binding = BIND_OLD_STATE) uniform sampler2D old_state;
@@ -90,12 +91,28 @@ void describe_quad(out uvec4 features[FEATURES / GROUP]) {
                              2 * float(valid) * state);
 }
 
+// Neighbouring threads write neighbouring groups.
+void write_features() {
+    const uint groups = 4 * FEATURES / GROUP;
+    barrier();
+    [[unroll]] for (uint round = 0; round < FEATURES / GROUP; ++round) {
+        const uint token = (round * THREADS + gl_LocalInvocationIndex) / groups;
+        const uint group = gl_LocalInvocationIndex % groups;
+        const ivec2 at = first_token() + local_token(token);
+        tokens[(at.y * frame.token_columns + at.x) * groups + group] = tile[token * token_pitch(4 * FEATURES) + group];
+    }
+}
+
 void main() {
     uvec4 features[FEATURES / GROUP];
     describe_quad(features);
     barrier();
     [[unroll]] for (uint group = 0; group < FEATURES / GROUP; ++group) {
         tile[quad_groups(FEATURES) + group] = features[group];
+    }
+    if (!EMBEDS) {
+        write_features();
+        return;
     }
     const uint embedded = TOKENS * token_pitch(4 * FEATURES);
     multiply(Layer(4 * FEATURES, TOKEN_CHANNELS, false, EMBED_WEIGHTS), 0, embedded);

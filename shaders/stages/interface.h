@@ -6,13 +6,14 @@ const uint MATRIX_TILE_HEIGHT = 2;  // on the other backends it is specialised
 
 const uint FEATURES = 32;  // for each quad
 const uint CONTROLS = 16;  // for each quad, with its recurrent state
+const uint FINE_CONTROLS = 24;  // preset M adds two for each pixel
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
 
 // Set 0, written once for each of the two frames that take turns. "Old" is what the previous frame wrote.
 const uint BIND_WEIGHTS = 0;
-const uint BIND_TOKENS = 1;
-const uint BIND_SKIP = 2;
+const uint BIND_TOKENS = 1;  // for preset M, its features
+const uint BIND_SKIP = 2;    // for preset M, its controls, with the pitch of the features
 const uint BIND_DECODED = 3;
 const uint BIND_PROGRESS = 4;
 const uint BIND_NEW_EXPOSURE = 5;

@@ -11,6 +11,8 @@ const float FALLOFF = 3.75;   // the nearest sample's weight halves this many ti
 const float MIN_SHARE = 0.035;  // of a sample at a pixel's very centre
 
 layout(constant_id = 7) const bool UPSCALE_ALPHA = false;
+// Preset M's controls. They also correct what is shown, which therefore differs from the history.
+layout(constant_id = 8) const bool FINE = false;
 
 layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
@@ -86,7 +88,7 @@ void filter_samples(Window window, vec2 was, Controls controls, float detail, ou
 }
 
 // `blend` is colour in the old history's space, and the gathered weight.
-void write_pixel(ivec2 pixel, vec4 blend, float alpha) {
+void write_pixel(ivec2 pixel, vec4 blend, float alpha, bool to_history, bool to_output) {
     if (!is_in_picture(pixel)) return;
     vec3 shown = blend.rgb;
     vec3 stored = blend.rgb;
@@ -97,13 +99,13 @@ void write_pixel(ivec2 pixel, vec4 blend, float alpha) {
             stored = exposure.to_stored * blend.rgb / (rest + exposure.to_stored * blend.rgb);
         }
     }
-    imageStore(new_history, pixel, vec4(stored, blend.a));
-    if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(alpha));
-    write_output(frame.output_origin + pixel, vec4(shown, alpha));
+    if (to_history) imageStore(new_history, pixel, vec4(stored, blend.a));
+    if (to_history && UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(alpha));
+    if (to_output) write_output(frame.output_origin + pixel, vec4(shown, alpha));
 }
 
 // Pixels change hands first, so that neighbouring threads write neighbouring pixels and fill whole memory sectors.
-void write_pixels(vec4 blends[4], vec4 alphas) {
+void write_pixels(vec4 blends[4], vec4 alphas, bool to_history, bool to_output) {
     const uint pitch = THREADS + 2;
     barrier();
     [[unroll]] for (uint n = 0; n < 4; ++n) tile[n * pitch + gl_LocalInvocationIndex] = floatBitsToUint(blends[n]);
@@ -114,7 +116,7 @@ void write_pixels(vec4 blends[4], vec4 alphas) {
         const uint owner = round * TOKENS + gl_LocalInvocationIndex / 4;
         write_pixel(2 * (first_quad() + local_quad(owner)) + pixel_of(pixel),
                     uintBitsToFloat(tile[pixel * pitch + owner]),
-                    UPSCALE_ALPHA ? uintBitsToFloat(tile[4 * pitch + owner][pixel]) : 1);
+                    UPSCALE_ALPHA ? uintBitsToFloat(tile[4 * pitch + owner][pixel]) : 1, to_history, to_output);
     }
 }
 
@@ -123,7 +125,12 @@ void main() {
     const ivec2 quad = min(own_quad, last_quad());
     const vec4 guide_texel = imageLoad(guide, quad);
     const Patch samples = start_patch();
-    load_tokens();
+    Controls controls;
+    if (FINE) {
+        controls = read_fine_controls();
+    } else {
+        load_tokens();
+    }
 
     // These four bring most of the history that the quad needs into the cache while the network runs.
     const vec2 motion = guide_texel.xy;
@@ -132,7 +139,7 @@ void main() {
     vec4 reads[4];
     [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(start + vec2(pixel_of(n)));
 
-    const Controls controls = predict_controls();
+    if (!FINE) controls = predict_controls();
     if (quad == own_quad) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
     const Window window = finish_patch(samples, quad);
     const Range range = window_range(window);
@@ -151,7 +158,7 @@ void main() {
     const float prior = exp2(clamp(controls.prior + 1, -6, 5));
     const vec3 peak = max(high.rgb, old_peak);
     const vec3 limit = peak * (1.5 - 0.5 * peak);
-    vec4 blends[4];
+    vec4 blends[4], corrected[4];
     vec4 alphas = vec4(1);
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 pixel = pixel_of(n);
@@ -159,7 +166,8 @@ void main() {
         const vec4 near = nearest_sample(window, pixel, distance);
         const float gap = trust * abs(luma(near.rgb) - luma(olds[n]));
         const float mismatch = 4 * gap / (gap + contrast);
-        const float keep = trust * sigmoid(controls.keep + 3 + controls.doubt * mismatch);
+        const float base_keep = FINE ? controls.keep + controls.pixel_keep[n] : controls.keep;
+        const float keep = trust * sigmoid(base_keep + 3 + controls.doubt * mismatch);
         const float gathered = MAX_WEIGHT * decay * reads[n].a * keep;
         const float nearness = exp2(-FALLOFF * distance);
         const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3)) * nearness;
@@ -173,11 +181,14 @@ void main() {
         const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
                             (kept - clamped + fresh * detail) * olds[n];
         blends[n] = vec4(min(clamp(colour, 0, 1), limit), (gathered + added) / MAX_WEIGHT);
+        const vec3 correction = 0.125 * controls.correction[n] * (high.rgb - low.rgb);
+        corrected[n] = vec4(min(clamp(colour + correction, 0, 1), limit), 0);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
             const float old = textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x;
             alphas[n] = current.a + kept * clamp(old, low.a, high.a);
         }
     }
-    write_pixels(blends, alphas);
+    write_pixels(blends, alphas, true, !FINE);
+    if (FINE) write_pixels(corrected, alphas, false, true);
 }

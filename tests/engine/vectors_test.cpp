@@ -63,7 +63,9 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
     for (const auto& [name, preset] : {std::pair<std::string, Preset>{"e-hdr.d4rv", Preset::e},
                                        {"e-ldr.d4rv", Preset::e},
                                        {"f-native-ldr.d4rv", Preset::f_native},
-                                       {"f-3x-hdr.d4rv", Preset::f_3x}}) {
+                                       {"f-3x-hdr.d4rv", Preset::f_3x},
+                                       {"m-hdr.d4rv", Preset::m},
+                                       {"m-ldr.d4rv", Preset::m}}) {
         CAPTURE(backend_name(gpu.target().backend), name);
         std::ifstream file(VECTORS_FOLDER "/" + name, std::ios::binary);
         file.exceptions(std::ios::failbit);

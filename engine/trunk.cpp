@@ -1,0 +1,112 @@
+#include "engine/trunk.hpp"
+
+#include "engine/embedded.hpp"
+#include "engine/transformer.hpp"
+
+namespace d4r::engine {
+namespace {
+
+static_assert(glsl::FEATURE_CHANNELS == 4 * glsl::FEATURES && glsl::CONTROL_CHANNELS == 4 * glsl::FINE_CONTROLS);
+
+class UnetFeature final : public FeatureTrunk {
+public:
+    UnetFeature(const Stages& stages, const Unet& unet, const UpscalerDesc& desc, const vk::Buffer& weights,
+                const vk::Buffer& progress_word)
+        : memory_(stages, desc, weights, progress_word), passes_{pass(unet, weights, 0), pass(unet, weights, 1)} {}
+
+    [[nodiscard]] const FeatureMemory& memory() const override { return memory_; }
+    void prepare_weights(const vk::Commands& commands) const override { passes_[0].prepare_weights(commands); }
+    void record(const vk::Commands& commands, size_t turn) const override { passes_.at(turn).record(commands); }
+    void record_head(const vk::Commands& /*commands*/) const override {}
+
+private:
+    [[nodiscard]] UnetPass pass(const Unet& unet, const vk::Buffer& weights, size_t turn) const {
+        return {unet, memory_.plan, {weights.handle(), memory_.kept.handle(), memory_.turns.at(turn).history.alias().handle()}};
+    }
+
+    FeatureMemory memory_;
+    std::array<UnetPass, 2> passes_;
+};
+
+class UnetTrunk final : public Trunk {
+public:
+    UnetTrunk(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
+        : stages_(context, model, target, choose_tiling(context, target), weights), unet_(context, model, target, weights) {}
+
+    [[nodiscard]] Stages& stages() override { return stages_; }
+    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+                                                       const vk::Buffer& progress_word) const override {
+        return std::make_unique<UnetFeature>(stages_, unet_, desc, weights, progress_word);
+    }
+
+private:
+    Stages stages_;
+    Unet unet_;
+};
+
+class TransformerFeature final : public FeatureTrunk {
+public:
+    TransformerFeature(const Stages& stages, const Transformer& transformer, const Transformer::Kernels& kernels,
+                       const UpscalerDesc& desc, const vk::Buffer& weights, const vk::Buffer& progress_word)
+        : kernels_(&kernels),
+          pass_(transformer, UnetPlan(desc.output).level0, weights),
+          memory_(stages, desc, weights, progress_word, &pass_.tensor(TensorId::features)) {}
+
+    [[nodiscard]] const FeatureMemory& memory() const override { return memory_; }
+    void prepare_weights(const vk::Commands& commands) const override { pass_.prepare_weights(commands); }
+
+    void record(const vk::Commands& commands, size_t /*turn*/) const override {
+        for (size_t step = 0; step < head_step; ++step) {
+            if (step > 0) {
+                commands.barrier();
+            }
+            record_step(commands, step);
+        }
+    }
+
+    void record_head(const vk::Commands& commands) const override {
+        record_step(commands, head_step);
+        commands.barrier();
+    }
+
+private:
+    void record_step(const vk::Commands& commands, size_t step) const {
+        pass_.record(commands, step, kernels_->at(static_cast<size_t>(transformer_steps.at(step).kind)));
+    }
+
+    const Transformer::Kernels* kernels_;
+    TransformerPass pass_;
+    FeatureMemory memory_;
+};
+
+class TransformerTrunk final : public Trunk {
+public:
+    TransformerTrunk(const vk::Context& context, const Target& target, const TransformerWeights& weights)
+        : stages_(context), transformer_(context, target, weights), kernels_(transformer_.build_all()) {}
+
+    [[nodiscard]] Stages& stages() override { return stages_; }
+    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+                                                       const vk::Buffer& progress_word) const override {
+        return std::make_unique<TransformerFeature>(stages_, transformer_, kernels_, desc, weights, progress_word);
+    }
+
+private:
+    Stages stages_;
+    Transformer transformer_;
+    Transformer::Kernels kernels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Trunk> make_trunk(const vk::Context& context, Preset preset, const Target& target, PackedWeights& weights) {
+    const Model model = read_model(model_file(preset));
+    if (preset != Preset::m) {
+        return std::make_unique<UnetTrunk>(context, model, target, weights);
+    }
+    TransformerWeights packed = pack_transformer(model, target);
+    auto trunk = std::make_unique<TransformerTrunk>(context, target, packed);
+    weights = std::move(packed.words);
+    return trunk;
+}
+
+}  // namespace d4r::engine
