@@ -8,8 +8,8 @@ constexpr BlockTiling matrices(uint32_t windows, uint32_t subgroups, uint32_t pr
     return {.windows = windows, .subgroups = subgroups, .prefetch = prefetch, .try_direct = try_direct};
 }
 
-constexpr BlockTiling vectors(uint32_t windows, uint32_t lane_tokens, uint32_t output_lanes) {
-    return {.windows = windows, .lane_tokens = lane_tokens, .output_lanes = output_lanes};
+constexpr BlockTiling vectors(uint32_t windows, uint32_t lane_tokens, uint32_t output_lanes, bool rotate = false) {
+    return {.windows = windows, .lane_tokens = lane_tokens, .output_lanes = output_lanes, .rotate = rotate};
 }
 
 constexpr BlockTable everywhere(BlockTiling tiling) {
@@ -22,10 +22,10 @@ constexpr BlockTable general_coopmat = everywhere(matrices(4, 4, 2));
 constexpr BlockTable general_vector{vectors(4, 4, 8),  vectors(2, 4, 16), vectors(2, 4, 16),
                                     vectors(2, 4, 16), vectors(4, 4, 8),  vectors(4, 4, 16)};
 
-constexpr BlockTable nvidia_coopmat{matrices(4, 2, 8, true), matrices(4, 2, 6, true), matrices(4, 2, 8, true),
-                                    matrices(4, 2, 6, true), matrices(4, 2, 8, true), matrices(4, 2, 6, true)};
-constexpr BlockTable nvidia_fp16{vectors(4, 8, 8),  vectors(2, 8, 16), vectors(2, 8, 16),
-                                 vectors(2, 8, 16), vectors(4, 8, 8),  vectors(4, 8, 16)};
+constexpr BlockTable nvidia_coopmat{matrices(4, 2, 4, true), matrices(4, 2, 6, true), matrices(4, 2, 8, true),
+                                    matrices(4, 2, 6, true), matrices(4, 2, 4, true), matrices(4, 2, 6, true)};
+constexpr BlockTable nvidia_fp16{vectors(4, 8, 8, true),  vectors(2, 8, 16, true), vectors(2, 8, 16, true),
+                                 vectors(2, 8, 16, true), vectors(4, 8, 8, true),  vectors(4, 8, 16, true)};
 
 constexpr BlockTable software_coopmat = everywhere({.windows = 2, .subgroups = 2, .rolled = true});
 constexpr BlockTable software_vector = everywhere({.windows = 2, .lane_tokens = 2, .output_lanes = 8, .rolled = true});

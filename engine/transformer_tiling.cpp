@@ -20,15 +20,11 @@ struct Workgroup {
         const bool is_coopmat = target.backend == Backend::coopmat;
         threads = is_coopmat ? tiling.subgroups * target.subgroup_size
                              : tokens / tiling.lane_tokens * tiling.output_lanes;
-        if (kind == BlockKind::head) {
-            pitch = pitch_of(glsl::OUTER_CHANNELS + glsl::FEATURE_CHANNELS);
-            tile_vectors = tokens * pitch;
-            widest = glsl::FUSED_CHANNELS;
-        } else {
-            pitch = pitch_of(is_coopmat ? shape.channels : std::max(shape.channels, shape.attended()));
-            tile_vectors = (is_coopmat ? 1 : 2) * tokens * pitch;
-            widest = std::max({shape.channels, shape.attended(), shape.merges() ? shape.next_channels : 0});
-        }
+        pitch = pitch_of(is_coopmat ? glsl::HEAD_CHANNELS : std::max(shape.channels, shape.attended()));
+        tile_vectors = tokens * pitch;
+        widest = kind == BlockKind::head
+                     ? glsl::FUSED_CHANNELS
+                     : std::max({shape.channels, shape.attended(), shape.merges() ? shape.next_channels : 0});
     }
 
     uint32_t tokens;
@@ -42,10 +38,8 @@ struct Workgroup {
 
 bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target, const VkPhysicalDeviceLimits& limits) {
     const Workgroup group(kind, tiling, target);
-    constexpr uint32_t most_row_lanes = 8;
-    constexpr uint32_t fewest_row_lanes = 4;
-    if (group.threads == 0 || group.threads % most_row_lanes != 0 ||
-        fewest_row_lanes * group.tokens % group.threads != 0 ||
+    constexpr uint32_t row_lanes = 4;  // threads that move one token
+    if (group.threads % row_lanes != 0 || row_lanes * group.tokens % group.threads != 0 ||
         group.threads > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) ||
         group.tile_vectors * vector_bytes > limits.maxComputeSharedMemorySize) {
         return false;
@@ -53,10 +47,12 @@ bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target, const
     if (target.backend == Backend::coopmat) {
         const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % target.matrix_size == 0;
         return tiling.windows % tiling.subgroups == 0 &&
-               (block_shape(kind).patch_layer.empty() || patches_fill_matrices);
+               (block_shape(kind).patch_layer.empty() || (patches_fill_matrices && 8 % tiling.subgroups == 0));
     }
     constexpr uint32_t common_pairs = 16;  // divides the pairs of every layer
-    return group.tokens % (tiling.lane_tokens * glsl::PATCH_TOKENS) == 0 && tiling.output_lanes % 4 == 0 &&
+    constexpr uint32_t most_turns = 6;     // of IN_TURN
+    return group.tokens * block_shape(kind).heads <= most_turns * group.threads &&
+           group.tokens % (tiling.lane_tokens * glsl::PATCH_TOKENS) == 0 && tiling.output_lanes % 4 == 0 &&
            common_pairs % tiling.output_lanes == 0 && group.threads % glsl::WINDOW_TOKENS == 0;
 }
 

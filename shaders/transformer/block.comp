@@ -11,7 +11,9 @@ layout(constant_id = 14) const bool MERGES = false;
 layout(constant_id = 15) const uint NEXT_CHANNELS = 96;  // of the level that it merges to or expands from
 
 const uint INPUTS = CHANNELS;
+const uint READ_CHANNELS = ENTRY == ENTRY_EMBED ? FEATURE_CHANNELS : CHANNELS;
 const uint PATCHES = TOKENS / PATCH_TOKENS;
+const uint PATCH_ROUNDS = (PATCHES * 4 + THREADS - 1) / THREADS;
 const uint WINDOW_PAIRS = WINDOW_TOKENS / 2;
 
 #include "transformer/tokens.glsl"
@@ -19,7 +21,18 @@ const uint WINDOW_PAIRS = WINDOW_TOKENS / 2;
 layout(binding = 3) restrict writeonly buffer Merged { uvec4 merged[]; };
 
 // In f32: the squares of halves overflow a half.
+float group_squares(uvec4 bits) {
+    vec2 sum = vec2(0);
+    [[unroll]] for (uint i = 0; i < 4; ++i) sum = fma(unpackHalf2x16(bits[i]), unpackHalf2x16(bits[i]), sum);
+    return sum.x + sum.y;
+}
+
 float norm_scale(float squares) { return inversesqrt(squares / CHANNELS + 1.0 / 8192); }
+
+uvec4 group_scaled(uvec4 bits, float scale) {
+    [[unroll]] for (uint i = 0; i < 4; ++i) bits[i] = pack_pair(Pair(scale) * unpack_pair(bits[i]));
+    return bits;
+}
 
 Pair activate(Pair x) { return x * clamp(fma(x, Pair(0.3125), Pair(0.5)), Pair(0), Pair(1)); }
 
@@ -40,27 +53,31 @@ void softmax(inout Pair scores[WINDOW_PAIRS], uint head, uint token) {
     [[unroll]] for (uint i = 0; i < WINDOW_PAIRS; ++i) scores[i] *= scale;
 }
 
+bool is_patch(uint row) { return PATCHES % ROUND_ROWS == 0 || row < PATCHES; }
+
 // The next level's token for each patch, in rows of their own pitch.
-void load_patches(uint base) {
-    FOR_EACH(n, moves(PATCHES, NEXT_CHANNELS)) {
-        const Move move = nth_move(n, PATCHES, NEXT_CHANNELS);
-        const ivec2 position = min(token_position(PATCH_TOKENS * move.row), level_size() - 1);
-        const uvec4 group = source[patch_index(position) * (NEXT_CHANNELS / GROUP) + move.group];
-        if (move.exists) tile[base + move.row * token_pitch(NEXT_CHANNELS) + move.group] = group;
+void load_patches() {
+    FOR_EACH(round, PATCH_ROUNDS) {
+        const uint row = moved_row(round);
+        const uint first = patch_index(min(token_position(PATCH_TOKENS * row), level_size() - 1)) * (NEXT_CHANNELS / GROUP);
+        FOR_EACH(slice, NEXT_CHANNELS / SLICE) {
+            const uint group = slice * SLICE_GROUPS + moved_group();
+            const uvec4 bits = source[first + group];
+            if (is_patch(row)) tile[row * token_pitch(NEXT_CHANNELS) + group] = bits;
+        }
     }
 }
 
-// Each merged token is the sum of `terms` rows of the tile.
-void store_patches(uint terms) {
-    const uint pitch = token_pitch(NEXT_CHANNELS);
-    FOR_EACH(n, moves(PATCHES, NEXT_CHANNELS)) {
-        const Move move = nth_move(n, PATCHES, NEXT_CHANNELS);
-        const ivec2 position = token_position(PATCH_TOKENS * move.row);
-        if (move.exists && is_inside(position)) {
-            const uint first = move.row * terms * pitch + move.group;
+// One slice of the merged tokens, each the sum of `terms` rows of the tile.
+void write_patches(uint slice, uint base, uint pitch, uint terms) {
+    FOR_EACH(round, PATCH_ROUNDS) {
+        const uint row = moved_row(round);
+        const ivec2 position = token_position(PATCH_TOKENS * row);
+        if (is_patch(row) && is_inside(position)) {
+            const uint first = base + row * terms * pitch + moved_group();
             uvec4 sum = tile[first];
-            [[unroll]] for (uint term = 1; term < terms; ++term) sum = group_sum(sum, tile[first + term * pitch]);
-            merged[patch_index(position) * (NEXT_CHANNELS / GROUP) + move.group] = sum;
+            FOR_EACH(term, terms - 1) sum = group_sum(sum, tile[first + (term + 1) * pitch]);
+            merged[patch_index(position) * (NEXT_CHANNELS / GROUP) + slice * SLICE_GROUPS + moved_group()] = sum;
         }
     }
 }
@@ -82,7 +99,6 @@ void main() {
         load_plain();
     }
     attend_and_feed_forward();
-    publish_residual();
-    store_tokens(CHANNELS);
+    write_residual(CHANNELS);
     if (MERGES) merge();
 }

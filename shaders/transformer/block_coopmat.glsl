@@ -5,7 +5,7 @@ const uint WINDOW_ROWS = WINDOW_TOKENS / MATRIX_SIZE;
 const uint TOKEN_ROUNDS = (OWN_TOKENS + LANES - 1) / LANES;
 
 bool has_token(uint round) { return OWN_TOKENS % LANES == 0 || round * LANES + gl_SubgroupInvocationID < OWN_TOKENS; }
-uint lane_token(uint round) { return gl_SubgroupID * OWN_TOKENS + round * LANES + gl_SubgroupInvocationID; }
+uint lane_token(uint round) { return gl_SubgroupID * OWN_TOKENS + (round * LANES + gl_SubgroupInvocationID) % OWN_TOKENS; }
 
 Sum load_sum(uint row, uint column) {
     Sum sum;
@@ -13,72 +13,67 @@ Sum load_sum(uint row, uint column) {
     return sum;
 }
 
-void load_residual() {
-    barrier();
-    FOR_EACH(row, ROWS) FOR_EACH(column, COLUMNS) residual[row * COLUMNS + column] = load_sum(row, column);
+void load_residual(uint slice) {
+    show_slice(slice);
+    FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) residual[row * COLUMNS + slice * PARTS + part] = load_sum(row, part);
 }
 
 void load_plain() {
+    read_tokens(false, CHANNELS, 0);
     start_weights();
-    load_tokens(whole(false, CHANNELS), 0);
-    load_residual();
+    IN_TURN(slice, CHANNELS / SLICE, load_residual(slice))
+}
+
+void embed_slice(uint slice) {
+    show_slice(slice);
+    FOR_EACH(part, PARTS) {
+        FOR_EACH(row, ROWS) lefts[row] = load_left(row, part);
+        add_lefts_to_residual();
+    }
 }
 
 void embed() {
+    read_tokens(false, READ_CHANNELS, 0);
     start_weights();
     clear_residual();
-    FOR_EACH(part, FEATURE_CHANNELS / CHANNELS) {
-        if (part > 0) barrier();
-        load_tokens(Slice(false, FEATURE_CHANNELS, part * CHANNELS, CHANNELS), 0);
-        barrier();
-        FOR_EACH(step, STEPS) {
-            FOR_EACH(row, ROWS) lefts[row] = load_left(row, step);
-            add_lefts_to_residual();
-        }
-    }
+    IN_TURN(slice, READ_CHANNELS / SLICE, embed_slice(slice))
     add_bias_to_residual();
 }
 
-// Makes the operands from the residual.
-void normalise(bool directly) {
+// The tokens that a lane normalises: their groups, and their sums of squares, which then become their scales.
+uvec4 lane_groups[TOKEN_ROUNDS * CHANNELS / GROUP];
+float lane_norms[TOKEN_ROUNDS];
+
+void measure_slice(uint slice) {
     own_barrier();
-    FOR_EACH(row, ROWS) {
-        Matrix(float, gl_MatrixUseAccumulator) squares = Matrix(float, gl_MatrixUseAccumulator)(0);
-        FOR_EACH(column, COLUMNS) {
-            const Matrix(float, gl_MatrixUseAccumulator) wide =
-                Matrix(float, gl_MatrixUseAccumulator)(residual[row * COLUMNS + column]);
-            [[unroll]] for (int i = 0; i < wide.length(); ++i) squares[i] = fma(wide[i], wide[i], squares[i]);
-        }
-        coopMatStore(squares, tile, own_place(row, 0), PITCH, BY_ROWS);
-    }
+    store_residual(slice);
     own_barrier();
-    FOR_EACH(round, TOKEN_ROUNDS) if (has_token(round)) {
-        const uint first = lane_token(round) * PITCH;
-        vec4 sum = uintBitsToFloat(tile[first]);
-        [[unroll]] for (uint i = 1; i < MATRIX_SIZE / 4; ++i) sum += uintBitsToFloat(tile[first + i]);
-        const uvec4 scale = uvec4(pack_pair(Pair(norm_scale(sum.x + sum.y + sum.z + sum.w))));
-        [[unroll]] for (uint i = 0; i < MATRIX_GROUPS; ++i) tile[first + i] = scale;
-    }
-    own_barrier();
-    FOR_EACH(row, ROWS) {
-        const Sum scale = load_sum(row, 0);
-        if (!directly) own_barrier();
-        FOR_EACH(column, COLUMNS) {
-            const Sum scaled = residual[row * COLUMNS + column] * scale;
-            if (directly) {
-                operands[row * STEPS + column] = copy_directly(scaled);
-            } else {
-                store_sum(scaled, row, column);
-            }
-        }
-    }
-    if (!directly) {
-        own_barrier();
-        load_operands();
+    FOR_EACH(round, TOKEN_ROUNDS) FOR_EACH(group, SLICE_GROUPS) {
+        const uvec4 bits = tile[lane_token(round) * PITCH + group];
+        lane_groups[(slice * SLICE_GROUPS + group) * TOKEN_ROUNDS + round] = bits;
+        lane_norms[round] += group_squares(bits);
     }
 }
 
-// Replaces the queries, at the start of each token's scratch, with their scores.
+void scale_slice(uint slice) {
+    own_barrier();
+    FOR_EACH(round, TOKEN_ROUNDS) FOR_EACH(group, SLICE_GROUPS) {
+        const uvec4 bits = group_scaled(lane_groups[(slice * SLICE_GROUPS + group) * TOKEN_ROUNDS + round], lane_norms[round]);
+        if (has_token(round)) tile[lane_token(round) * PITCH + group] = bits;
+    }
+    own_barrier();
+    load_operands(slice);
+}
+
+// Makes the operands from the residual.
+void normalise() {
+    FOR_EACH(round, TOKEN_ROUNDS) lane_norms[round] = 0;
+    IN_TURN(slice, CHANNELS / SLICE, measure_slice(slice))
+    FOR_EACH(round, TOKEN_ROUNDS) lane_norms[round] = norm_scale(lane_norms[round]);
+    IN_TURN(slice, CHANNELS / SLICE, scale_slice(slice))
+}
+
+// Replaces the queries in the tile with their scores.
 void score() {
     Sum scores[ROWS * WINDOW_ROWS];
     FOR_EACH(row, ROWS) FOR_EACH(key, WINDOW_ROWS) {
@@ -107,118 +102,144 @@ void weigh(uint head) {
     }
 }
 
+// Replaces the values in the chunk with their mix, by the shares in the tile.
 void mix_values() {
+    Left shares[ROWS * WINDOW_ROWS];
+    FOR_EACH(row, ROWS) FOR_EACH(key, WINDOW_ROWS) shares[row * WINDOW_ROWS + key] = load_left(row, key);
+    store_chunk();
     clear_chunk();
     FOR_EACH(row, ROWS) FOR_EACH(key, WINDOW_ROWS) {
-        const Left shares = load_left(row, key);
         FOR_EACH(part, PARTS) {
             Right values;
-            coopMatLoad(values, tile, own_place(row / WINDOW_ROWS * WINDOW_ROWS + key, PARTS + part), PITCH, BY_ROWS);
-            chunk[row * PARTS + part] = coopMatMulAdd(shares, values, chunk[row * PARTS + part]);
+            coopMatLoad(values, tile, own_place(row / WINDOW_ROWS * WINDOW_ROWS + key, part), PITCH, BY_ROWS);
+            chunk[row * PARTS + part] = coopMatMulAdd(shares[row * WINDOW_ROWS + key], values, chunk[row * PARTS + part]);
         }
     }
 }
 
-void attend(bool directly) {
+void attend() {
     add_bias_to_residual();
     [[dont_unroll]] for (uint head = 0; head < rolled(HEADS); ++head) {
-        own_barrier();
-        FOR_EACH(queries_then_values, 2) {
-            clear_chunk();
-            add_operands_to_chunk();
-            store_chunk(queries_then_values * PARTS);
-        }
-        own_barrier();
+        clear_chunk();
+        add_operands_to_chunk();
+        store_chunk();
         score();
+        clear_chunk();
+        add_operands_to_chunk();
         own_barrier();
         weigh(head);
         own_barrier();
         mix_values();
-        add_chunk_to_residual(directly);
+        add_chunk_to_residual(false);
     }
 }
 
-void run_block(bool directly) {
-    normalise(directly);
-    attend(directly);
-    normalise(directly);
-    feed_forward(MLP_GROWTH * CHANNELS, directly);
-}
-
 void attend_and_feed_forward() {
-    if (may_copy_directly()) {
-        run_block(true);
+    const bool directly = may_copy_directly();
+    normalise();
+    attend();
+    normalise();
+    if (directly) {
+        feed_forward(MLP_GROWTH * CHANNELS, true);
     } else {
-        run_block(false);
+        feed_forward(MLP_GROWTH * CHANNELS, false);
     }
 }
 
 // A subgroup has too few patches to fill a matrix, so for a merge or an expand each takes some outputs of all patches.
-const uint PATCH_CHANNELS = PATCH_TOKENS * CHANNELS;
-const uint PATCH_INPUTS = MERGES ? PATCH_CHANNELS : NEXT_CHANNELS;
-const uint PATCH_OUTPUTS = MERGES ? NEXT_CHANNELS : PATCH_CHANNELS;
+// A row of the tile is then one slice of a patch's four tokens.
 const uint PATCH_ROWS = (PATCHES + MATRIX_SIZE - 1) / MATRIX_SIZE;
-const uint PATCH_COLUMNS = PATCH_OUTPUTS / MATRIX_SIZE;
-const uint OWN_PATCH_COLUMNS = (PATCH_COLUMNS + SUBGROUPS - 1) / SUBGROUPS;
+const uint PATCH_PARTS = PATCH_TOKENS * PARTS;
+const uint NEXT_COLUMNS = NEXT_CHANNELS / MATRIX_SIZE;
+const uint OWN_OUTPUTS = ((MERGES ? NEXT_COLUMNS : PATCH_PARTS) + SUBGROUPS - 1) / SUBGROUPS;
 
-// From the start of the tile to the start of the tile, with barriers at both ends.
-void multiply_patches() {
-    const uint input_pitch = token_pitch(PATCH_INPUTS);
-    const uint output_pitch = token_pitch(PATCH_OUTPUTS);
-    // The last subgroup may overlap the one before it.
-    const uint first_new = gl_SubgroupID * OWN_PATCH_COLUMNS;
-    const uint first = min(first_new, PATCH_COLUMNS - OWN_PATCH_COLUMNS);
-    Sum sums[PATCH_ROWS * OWN_PATCH_COLUMNS];
-    FOR_EACH(column, OWN_PATCH_COLUMNS) {
-        const Sum bias = load_bias(block.places.patch_biases + (first + column) * MATRIX_VECTORS);
-        FOR_EACH(row, PATCH_ROWS) sums[column * PATCH_ROWS + row] = bias;
+Sum patch_sums[OWN_OUTPUTS * PATCH_ROWS];
+Left patches[NEXT_COLUMNS * PATCH_ROWS];
+
+uint patch_pitch() { return token_pitch(PATCH_TOKENS * SLICE); }
+
+uint place_in_patch(uint round) {
+    return moved_row(round) / PATCH_TOKENS * patch_pitch() + moved_row(round) % PATCH_TOKENS * SLICE_GROUPS + moved_group();
+}
+
+// Which block of the layer's 4 x CHANNELS a matrix of the tile holds.
+uint patch_block(uint slice, uint part) { return part / PARTS * COLUMNS + slice * PARTS + part % PARTS; }
+
+void start_patch_sums(uint own, uint bias_block) {
+    const Sum bias = load_bias(block.places.patch_biases + bias_block * MATRIX_VECTORS);
+    FOR_EACH(row, PATCH_ROWS) patch_sums[own * PATCH_ROWS + row] = bias;
+}
+
+Left load_patch_rows(uint row, uint column, uint pitch) {
+    Left left;
+    coopMatLoad(left, tile, row * MATRIX_SIZE * pitch + column * MATRIX_GROUPS, pitch, BY_ROWS);
+    return left;
+}
+
+void store_patch_sums(uint own, uint column, uint pitch) {
+    FOR_EACH(row, PATCH_ROWS) {
+        coopMatStore(patch_sums[own * PATCH_ROWS + row], tile, row * MATRIX_SIZE * pitch + column * MATRIX_GROUPS, pitch, BY_ROWS);
     }
-    barrier();
-    FOR_EACH(step, PATCH_INPUTS / MATRIX_SIZE) {
-        Left patches[PATCH_ROWS];
-        FOR_EACH(row, PATCH_ROWS) {
-            coopMatLoad(patches[row], tile, row * MATRIX_SIZE * input_pitch + step * MATRIX_GROUPS, input_pitch, BY_ROWS);
-        }
-        FOR_EACH(column, OWN_PATCH_COLUMNS) {
-            const Right right = load_weights(block.places.patch_matrices + (step * PATCH_COLUMNS + first + column) * MATRIX_VECTORS);
+}
+
+Right load_patch_weights(uint index) { return load_weights(block.places.patch_matrices + index * MATRIX_VECTORS); }
+
+void expand_slice(uint slice) {
+    FOR_EACH(own, OWN_OUTPUTS) {
+        const uint column = patch_block(slice, gl_SubgroupID * OWN_OUTPUTS + own);
+        start_patch_sums(own, column);
+        FOR_EACH(step, NEXT_COLUMNS) {
+            const Right right = load_patch_weights(step * PATCH_TOKENS * COLUMNS + column);
             FOR_EACH(row, PATCH_ROWS) {
-                sums[column * PATCH_ROWS + row] = coopMatMulAdd(patches[row], right, sums[column * PATCH_ROWS + row]);
+                const uint sum = own * PATCH_ROWS + row;
+                patch_sums[sum] = coopMatMulAdd(patches[step * PATCH_ROWS + row], right, patch_sums[sum]);
             }
         }
     }
     barrier();
-    FOR_EACH(column, OWN_PATCH_COLUMNS) if (PATCH_COLUMNS % SUBGROUPS == 0 || first + column >= first_new) {
-        FOR_EACH(row, PATCH_ROWS) {
-            coopMatStore(sums[column * PATCH_ROWS + row], tile,
-                         row * MATRIX_SIZE * output_pitch + (first + column) * MATRIX_GROUPS, output_pitch, BY_ROWS);
-        }
-    }
+    FOR_EACH(own, OWN_OUTPUTS) store_patch_sums(own, gl_SubgroupID * OWN_OUTPUTS + own, patch_pitch());
     barrier();
-}
-
-// Where a token's group lies while each row of the tile is a whole patch.
-uint place_in_patch(Move move) {
-    return move.row / PATCH_TOKENS * token_pitch(PATCH_CHANNELS) + move.row % PATCH_TOKENS * (CHANNELS / GROUP) + move.group;
+    FOR_EACH(round, ROUNDS) {
+        held[slice * ROUNDS + round] = group_sum(held[slice * ROUNDS + round], tile[place_in_patch(round)]);
+    }
 }
 
 void expand_onto_skip() {
-    FOR_EACH(n, moves(TOKENS, CHANNELS)) held[n] = read_slice(whole(true, CHANNELS), nth_move(n, TOKENS, CHANNELS));
-    load_patches(0);
-    multiply_patches();
-    start_weights();
-    FOR_EACH(n, moves(TOKENS, CHANNELS)) held[n] = group_sum(held[n], tile[place_in_patch(nth_move(n, TOKENS, CHANNELS))]);
+    read_tokens(true, CHANNELS, 0);
+    load_patches();
     barrier();
-    FOR_EACH(n, moves(TOKENS, CHANNELS)) {
-        const Move move = nth_move(n, TOKENS, CHANNELS);
-        tile[move.row * PITCH + move.group] = held[n];
+    FOR_EACH(step, NEXT_COLUMNS) FOR_EACH(row, PATCH_ROWS) {
+        patches[step * PATCH_ROWS + row] = load_patch_rows(row, step, token_pitch(NEXT_CHANNELS));
     }
-    load_residual();
+    IN_TURN(slice, CHANNELS / SLICE, expand_slice(slice))
+    start_weights();
+    IN_TURN(slice, CHANNELS / SLICE, load_residual(slice))
 }
 
-// Follows store_tokens().
-void merge() {
+void merge_slice(uint slice, uint first) {
     barrier();
-    FOR_EACH(n, moves(TOKENS, CHANNELS)) tile[place_in_patch(nth_move(n, TOKENS, CHANNELS))] = held[n];
-    multiply_patches();
-    store_patches(1);
+    FOR_EACH(round, ROUNDS) tile[place_in_patch(round)] = held[slice * ROUNDS + round];
+    barrier();
+    FOR_EACH(part, PATCH_PARTS) {
+        FOR_EACH(row, PATCH_ROWS) patches[row] = load_patch_rows(row, part, patch_pitch());
+        FOR_EACH(own, OWN_OUTPUTS) {
+            const Right right = load_patch_weights(patch_block(slice, part) * NEXT_COLUMNS + first + own);
+            FOR_EACH(row, PATCH_ROWS) {
+                const uint sum = own * PATCH_ROWS + row;
+                patch_sums[sum] = coopMatMulAdd(patches[row], right, patch_sums[sum]);
+            }
+        }
+    }
+}
+
+// Follows write_residual(). The last subgroup's outputs may overlap those of the one before it.
+void merge() {
+    const uint first_new = gl_SubgroupID * OWN_OUTPUTS;
+    const uint first = min(first_new, NEXT_COLUMNS - OWN_OUTPUTS);
+    FOR_EACH(own, OWN_OUTPUTS) start_patch_sums(own, first + own);
+    IN_TURN(slice, CHANNELS / SLICE, merge_slice(slice, first))
+    barrier();
+    FOR_EACH(own, OWN_OUTPUTS) if (first + own >= first_new) store_patch_sums(own, first + own, token_pitch(NEXT_CHANNELS));
+    barrier();
+    FOR_EACH(slice, NEXT_CHANNELS / SLICE) write_patches(slice, slice * SLICE_GROUPS, token_pitch(NEXT_CHANNELS), 1);
 }

@@ -1,7 +1,5 @@
-// The steps of a block on plain FMAs. The tile holds two sets of tokens: the normalised ones or the values in the
-// first, and the queries or the hidden channels in the second. Each way in leaves the residual in the first.
+// The steps of a block on plain FMAs. Each way in leaves the residual in the tile too.
 
-const uint SECOND = TOKENS * PITCH;
 const uint ATTENDED = HEADS * HEAD_CHANNELS;
 const uint HEAD_GROUPS = HEAD_CHANNELS / GROUP;
 
@@ -9,116 +7,134 @@ const uint HEAD_GROUPS = HEAD_CHANNELS / GROUP;
 uint place_in_patch() { return token_lane() % PATCH_TOKENS; }
 
 void load_residual() {
-    barrier();
-    FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] = unpack_pair(tile[pair_place(0, PITCH, token, pair)][pair_word()]);
+    show_held(0, CHANNELS);
+    FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] = unpack_pair(tile[pair_place(token, pair)][pair_word()]);
 }
 
 void load_plain() {
     start_weights();
-    load_tokens(whole(false, CHANNELS), 0);
+    read_tokens(false, CHANNELS, 0);
     load_residual();
     barrier();
 }
 
 void embed() {
     start_weights();
-    load_tokens(Slice(false, FEATURE_CHANNELS, 0, CHANNELS), 0);
-    load_tokens(Slice(false, FEATURE_CHANNELS, CHANNELS, CHANNELS), SECOND * GROUP);
-    barrier();
+    read_tokens(false, READ_CHANNELS, 0);
+    start_layer(CHANNELS, true);
+    IN_TURN(part, READ_CHANNELS / CHANNELS, show_held(part * CHANNELS, CHANNELS); add_tile(CHANNELS, CHANNELS))
     clear_residual();
-    [[dont_unroll]] for (uint part = 0; part < rolled(2); ++part) {
-        apply_layer(part * SECOND, CHANNELS, CHANNELS, part == 0);
-        add_sums_to_residual();
-    }
-    publish_residual();
+    add_sums_to_residual();
+    show_residual();
 }
 
 void expand_onto_skip() {
     start_weights();
-    load_tokens(whole(true, CHANNELS), 0);
-    load_patches(SECOND);
-    load_residual();
+    read_tokens(true, CHANNELS, 0);
+    load_patches();
     const uint pitch = token_pitch(NEXT_CHANNELS);
     const uint first_output = place_in_patch() * CHANNELS;
     start_sums(CHANNELS, true, block.places.patch_biases + first_output / GROUP);
-    accumulate(Product(SECOND + token_lane() / PATCH_TOKENS * pitch, TOKEN_LANES / PATCH_TOKENS * pitch, NEXT_CHANNELS,
-                       CHANNELS, block.places.patch_matrices + first_output / 2, PATCH_TOKENS * CHANNELS));
+    barrier();
+    accumulate(Product(token_lane() / PATCH_TOKENS * pitch, TOKEN_LANES / PATCH_TOKENS * pitch, NEXT_CHANNELS, CHANNELS,
+                       block.places.patch_matrices + first_output / 2, PATCH_TOKENS * CHANNELS));
+    load_residual();
     add_sums_to_residual();
-    publish_residual();
+    show_residual();
 }
 
 // In place, with one thread for each token.
 void normalise() {
     for (uint token = gl_LocalInvocationIndex; token < TOKENS; token += THREADS) {
-        vec2 squares = vec2(0);
-        FOR_EACH(group, CHANNELS / GROUP) {
-            const uvec4 bits = tile[token * PITCH + group];
-            [[unroll]] for (uint i = 0; i < 4; ++i) squares = fma(unpackHalf2x16(bits[i]), unpackHalf2x16(bits[i]), squares);
-        }
-        const Pair scale = Pair(norm_scale(squares.x + squares.y));
-        FOR_EACH(group, CHANNELS / GROUP) {
-            uvec4 bits = tile[token * PITCH + group];
-            [[unroll]] for (uint i = 0; i < 4; ++i) bits[i] = pack_pair(scale * unpack_pair(bits[i]));
-            tile[token * PITCH + group] = bits;
-        }
+        float squares = 0;
+        FOR_EACH(group, CHANNELS / GROUP) squares += group_squares(tile[token * PITCH + group]);
+        const float scale = norm_scale(squares);
+        FOR_EACH(group, CHANNELS / GROUP) tile[token * PITCH + group] = group_scaled(tile[token * PITCH + group], scale);
     }
     barrier();
 }
 
-// One head of one token: its mix of the values, which replaces its query once the whole window has read that.
-void attend_once(uint token, uint head, bool exists) {
-    const uint window = token / WINDOW_TOKENS * WINDOW_TOKENS * PITCH + head * HEAD_GROUPS;
-    const uint own = SECOND + token * PITCH + head * HEAD_GROUPS;
+// In each round of the attention a thread takes one head of one token.
+const uint HEAD_ROUNDS = (TOKENS * HEADS + THREADS - 1) / THREADS;
+
+struct Query {
+    uint token;
+    uint head;
+    uint place;   // in the tile
+    uint window;  // the place of the same head of the window's first token
+    bool exists;
+};
+
+Query query_of(uint round) {
+    const uint item = round * THREADS + gl_LocalInvocationIndex;
+    const uint token = item % TOKENS;
+    const uint head = item / TOKENS % HEADS;
+    return Query(token, head, token * PITCH + head * HEAD_GROUPS,
+                 token / WINDOW_TOKENS * WINDOW_TOKENS * PITCH + head * HEAD_GROUPS,
+                 TOKENS * HEADS % THREADS == 0 || item < TOKENS * HEADS);
+}
+
+Pair shares[HEAD_ROUNDS * WINDOW_PAIRS];
+
+// From the queries in the tile.
+void weigh(uint round) {
+    const Query query = query_of(round);
     Pair dots[WINDOW_TOKENS];
     FOR_EACH(key, WINDOW_TOKENS) dots[key] = Pair(0);
     [[dont_unroll]] for (uint group = 0; group < rolled(HEAD_GROUPS); ++group) {
-        const uvec4 query = tile[own + group];
+        const uvec4 own = tile[query.place + group];
         FOR_EACH(key, WINDOW_TOKENS) {
-            const uvec4 bits = tile[SECOND + window + key * PITCH + group];
-            [[unroll]] for (uint i = 0; i < 4; ++i) dots[key] = fma(unpack_pair(query[i]), unpack_pair(bits[i]), dots[key]);
+            const uvec4 bits = tile[query.window + key * PITCH + group];
+            [[unroll]] for (uint i = 0; i < 4; ++i) dots[key] = fma(unpack_pair(own[i]), unpack_pair(bits[i]), dots[key]);
         }
     }
-    Pair shares[WINDOW_PAIRS];
-    [[unroll]] for (uint i = 0; i < WINDOW_PAIRS; ++i) {
-        shares[i] = Pair(dots[2 * i].x, dots[2 * i + 1].x) + Pair(dots[2 * i].y, dots[2 * i + 1].y);
-    }
-    softmax(shares, head, token);
-    barrier();
+    Pair scores[WINDOW_PAIRS];
+    FOR_EACH(i, WINDOW_PAIRS) scores[i] = Pair(dots[2 * i].x, dots[2 * i + 1].x) + Pair(dots[2 * i].y, dots[2 * i + 1].y);
+    softmax(scores, query.head, query.token);
+    FOR_EACH(i, WINDOW_PAIRS) shares[round * WINDOW_PAIRS + i] = scores[i];
+}
+
+// Replaces the values in the tile with their mix.
+void mix_values(uint round) {
+    const Query query = query_of(round);
     [[dont_unroll]] for (uint group = 0; group < rolled(HEAD_GROUPS); ++group) {
         Pair mixed[4] = {Pair(0), Pair(0), Pair(0), Pair(0)};
         FOR_EACH(key, WINDOW_TOKENS) {
-            const uvec4 bits = tile[window + key * PITCH + group];
-            [[unroll]] for (uint i = 0; i < 4; ++i) mixed[i] = fma(Pair(shares[key / 2][key % 2]), unpack_pair(bits[i]), mixed[i]);
+            const Pair two = shares[round * WINDOW_PAIRS + key / 2];
+            const Pair share = key % 2 == 0 ? two.xx : two.yy;
+            const uvec4 bits = tile[query.window + key * PITCH + group];
+            [[unroll]] for (uint i = 0; i < 4; ++i) mixed[i] = fma(share, unpack_pair(bits[i]), mixed[i]);
         }
-        if (exists) tile[own + group] = uvec4(pack_pair(mixed[0]), pack_pair(mixed[1]), pack_pair(mixed[2]), pack_pair(mixed[3]));
+        barrier();
+        if (query.exists) {
+            tile[query.place + group] = uvec4(pack_pair(mixed[0]), pack_pair(mixed[1]), pack_pair(mixed[2]), pack_pair(mixed[3]));
+        }
     }
 }
 
 void attend() {
     [[dont_unroll]] for (uint values = 0; values < rolled(2); ++values) {
-        apply_layer(0, CHANNELS, ATTENDED, false);
-        barrier();
-        store_sums(values == 0 ? SECOND : 0, PITCH, ATTENDED);
+        apply_layer(CHANNELS, ATTENDED, false);
+        if (values == 0) keep_sums(ATTENDED);
     }
+    show_kept(0, ATTENDED);
+    IN_TURN(round, HEAD_ROUNDS, weigh(round))
+    show_sums(0, ATTENDED);
+    IN_TURN(round, HEAD_ROUNDS, mix_values(round))
     barrier();
-    [[dont_unroll]] for (uint done = 0; done < rolled(TOKENS * HEADS); done += THREADS) {
-        const uint item = done + gl_LocalInvocationIndex;
-        attend_once(item % TOKENS, item / TOKENS % HEADS, item < TOKENS * HEADS);
-    }
-    barrier();
-    apply_layer(SECOND, ATTENDED, CHANNELS, true);
+    apply_layer(ATTENDED, CHANNELS, true);
     add_sums_to_residual();
 }
 
 // The hidden channels come in chunks as wide as the block. The way back has its bias in the first chunk.
 void feed_forward() {
+    FOR_EACH_PAIR(CHANNELS) kept[token * MOST_PAIRS + pair] = tile[pair_place(token, pair)][pair_word()];
     [[dont_unroll]] for (uint chunk = 0; chunk < rolled(MLP_GROWTH); ++chunk) {
-        apply_layer(0, CHANNELS, CHANNELS, true);
+        if (chunk > 0) show_kept(0, CHANNELS);
+        apply_layer(CHANNELS, CHANNELS, true);
         activate_sums(CHANNELS);
-        barrier();
-        store_sums(SECOND, PITCH, CHANNELS);
-        barrier();
-        apply_layer(SECOND, CHANNELS, CHANNELS, chunk == 0);
+        show_sums(0, CHANNELS);
+        apply_layer(CHANNELS, CHANNELS, chunk == 0);
         add_sums_to_residual();
     }
 }
@@ -126,7 +142,7 @@ void feed_forward() {
 void attend_and_feed_forward() {
     normalise();
     attend();
-    publish_residual();
+    show_residual();
     normalise();
     feed_forward();
 }
@@ -135,9 +151,6 @@ void attend_and_feed_forward() {
 void merge() {
     start_sums(NEXT_CHANNELS, place_in_patch() == 0, block.places.patch_biases);
     const uint matrix = block.places.patch_matrices + place_in_patch() * (CHANNELS * NEXT_CHANNELS / GROUP);
-    accumulate(product_of_tokens(0, CHANNELS, NEXT_CHANNELS, matrix));
-    barrier();
-    store_sums(0, token_pitch(NEXT_CHANNELS), NEXT_CHANNELS);
-    barrier();
-    store_patches(PATCH_TOKENS);
+    accumulate(product_of_tokens(CHANNELS, NEXT_CHANNELS, matrix));
+    IN_TURN(slice, NEXT_CHANNELS / SLICE, show_sums(slice * SLICE, SLICE); write_patches(slice, 0, PITCH, PATCH_TOKENS))
 }

@@ -32,3 +32,13 @@ uint rolled(uint count) { return count + block.zero; }
 
 // A loop over registers. A software driver would take minutes to compile these unrolled.
 #define FOR_EACH(index, count) [[unroll]] for (uint index = 0; index < (ROLLED ? rolled(count) : (count)); ++index)
+
+// The same around barriers, where a driver may decline to unroll and then keeps the arrays in memory. Up to six turns.
+#define TURN(index, count, body, value) { const uint index = value; if (index < (count)) { body; } }
+#define IN_TURN(index, count, body)                                                            \
+    if (ROLLED) {                                                                              \
+        for (uint index = 0; index < rolled(count); ++index) { body; }                         \
+    } else {                                                                                   \
+        TURN(index, count, body, 0) TURN(index, count, body, 1) TURN(index, count, body, 2)    \
+        TURN(index, count, body, 3) TURN(index, count, body, 4) TURN(index, count, body, 5)    \
+    }

@@ -6,6 +6,7 @@
 #include "transformer/constants.glsl"
 
 const uint INPUTS = OUTER_CHANNELS + FEATURE_CHANNELS;
+const uint READ_CHANNELS = INPUTS;
 
 #include "transformer/tokens.glsl"
 
@@ -15,9 +16,8 @@ Pair activate(Pair x) { return max(x, Pair(0)); }
 #include "transformer/layers_coopmat.glsl"
 
 void predict() {
+    IN_TURN(slice, INPUTS / SLICE, show_slice(slice); load_operands(slice))
     start_weights();
-    barrier();
-    load_operands();
     clear_residual();
     if (may_copy_directly()) {
         feed_forward(FUSED_CHANNELS, true);
@@ -30,22 +30,21 @@ void predict() {
 
 void predict() {
     start_weights();
-    barrier();
-    apply_layer(0, INPUTS, FUSED_CHANNELS, true);
+    start_layer(FUSED_CHANNELS, true);
+    IN_TURN(part, INPUTS / CHANNELS, show_held(part * CHANNELS, CHANNELS); add_tile(CHANNELS, FUSED_CHANNELS))
     activate_sums(FUSED_CHANNELS);
-    barrier();
-    store_sums(0, PITCH, FUSED_CHANNELS);
-    barrier();
-    apply_layer(0, FUSED_CHANNELS, CHANNELS, true);
+    keep_sums(FUSED_CHANNELS);
+    start_layer(CHANNELS, true);
+    const uint half_fused = FUSED_CHANNELS / 2;
+    IN_TURN(part, 2, show_kept(part * half_fused, half_fused); add_tile(half_fused, CHANNELS))
     clear_residual();
     add_sums_to_residual();
 }
 #endif
 
 void main() {
-    load_tokens(whole(false, OUTER_CHANNELS), 0);
-    load_tokens(whole(true, FEATURE_CHANNELS), OUTER_CHANNELS);
+    read_tokens(false, OUTER_CHANNELS, 0);
+    read_tokens(true, FEATURE_CHANNELS, OUTER_CHANNELS / SLICE);
     predict();
-    publish_residual();
-    store_tokens(FEATURE_CHANNELS);
+    write_residual(FEATURE_CHANNELS);
 }

@@ -1,5 +1,6 @@
-// Layers on cooperative matrices. A subgroup keeps whole windows in registers, and uses their part of the tile as
-// scratch. Weights stream past it, [input block][output block] for each product; a bias is a matrix of equal rows.
+// Layers on cooperative matrices. A subgroup keeps whole windows in registers, and weights stream past it:
+// [input block][output block] for each product, and a bias as a matrix of equal rows. The tile holds just one slice of
+// each token, because shared memory limits how many subgroups an H100 runs at once.
 
 #include "transformer/matrices.glsl"
 
@@ -8,7 +9,7 @@ const uint OWN_TOKENS = TOKENS / SUBGROUPS;
 const uint ROWS = OWN_TOKENS / MATRIX_SIZE;
 const uint COLUMNS = CHANNELS / MATRIX_SIZE;
 const uint STEPS = INPUTS / MATRIX_SIZE;
-const uint PARTS = HEAD_CHANNELS / MATRIX_SIZE;
+const uint PARTS = SLICE / MATRIX_SIZE;
 
 Sum residual[ROWS * COLUMNS];
 Left operands[ROWS * STEPS];
@@ -35,7 +36,9 @@ bool may_copy_directly() { return TRY_DIRECT && weights[0].x == SAME_PLACES; }
 
 Left copy_directly(Sum sum) {
     Left left;
-    [[unroll]] for (int i = 0; i < min(left.length(), sum.length()); ++i) left[i] = sum[i];
+    if (sum.length() == GROUP && left.length() == GROUP) {
+        [[unroll]] for (uint i = 0; i < GROUP; ++i) left[i] = sum[i];
+    }
     return left;
 }
 
@@ -100,16 +103,25 @@ Left load_left(uint row, uint column) {
 
 void store_sum(Sum sum, uint row, uint column) { coopMatStore(sum, tile, own_place(row, column), PITCH, BY_ROWS); }
 
-void load_operands() {
-    FOR_EACH(row, ROWS) FOR_EACH(step, STEPS) operands[row * STEPS + step] = load_left(row, step);
+// From `held` to the tile.
+void show_slice(uint slice) {
+    barrier();
+    stage_slice(slice, 0);
+    barrier();
+}
+
+void load_operands(uint slice) {
+    FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) operands[row * STEPS + slice * PARTS + part] = load_left(row, part);
 }
 
 void clear_chunk() {
     FOR_EACH(i, ROWS * PARTS) chunk[i] = Sum(float16_t(0));
 }
 
-void store_chunk(uint first_column) {
-    FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) store_sum(chunk[row * PARTS + part], row, first_column + part);
+void store_chunk() {
+    own_barrier();
+    FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) store_sum(chunk[row * PARTS + part], row, part);
+    own_barrier();
 }
 
 void add_operands_to_chunk() {
@@ -133,11 +145,7 @@ void add_lefts_to_residual() {
 }
 
 void add_chunk_to_residual(bool directly) {
-    if (!directly) {
-        own_barrier();
-        store_chunk(0);
-        own_barrier();
-    }
+    if (!directly) store_chunk();
     FOR_EACH(part, PARTS) {
         FOR_EACH(row, ROWS) {
             if (directly) {
@@ -164,7 +172,7 @@ void feed_forward(uint hidden, bool directly) {
     add_bias_to_residual();
     Sum biases[PARTS];
     FOR_EACH(part, PARTS) biases[part] = take_bias();
-    [[dont_unroll]] for (uint done = 0; done < rolled(hidden); done += HEAD_CHANNELS) {
+    [[dont_unroll]] for (uint done = 0; done < rolled(hidden); done += SLICE) {
         FOR_EACH(part, PARTS) {
             FOR_EACH(row, ROWS) chunk[row * PARTS + part] = biases[part];
         }
@@ -175,9 +183,10 @@ void feed_forward(uint hidden, bool directly) {
     }
 }
 
-// Puts the residual in the tile, for the whole workgroup to see.
-void publish_residual() {
-    own_barrier();
-    FOR_EACH(row, ROWS) FOR_EACH(column, COLUMNS) store_sum(residual[row * COLUMNS + column], row, column);
-    barrier();
+void store_residual(uint slice) {
+    FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) store_sum(residual[row * COLUMNS + slice * PARTS + part], row, part);
+}
+
+void write_residual(uint tensor_channels) {
+    IN_TURN(slice, CHANNELS / SLICE, barrier(); store_residual(slice); barrier(); write_slice(slice, 0, tensor_channels))
 }

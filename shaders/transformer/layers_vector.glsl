@@ -1,5 +1,6 @@
 // Layers on plain FMAs. The workgroup makes one product at a time from tokens in the tile, and each thread keeps some
-// pairs of outputs for LANE_TOKENS tokens.
+// pairs of outputs for LANE_TOKENS tokens. The tile holds only the inputs of the product at hand, because shared memory
+// limits how many threads an H100 runs at once.
 //
 // Weights are [input / 4][output pair] uvec4s. For inputs a, b and outputs x, y a word holds (ax, by) and the next
 // (bx, ay), so that a packed FMA takes a pair of inputs as it lies, or swapped: spreading one input over both halves
@@ -11,6 +12,7 @@ const uint MOST_PAIRS = WIDEST / 2 / OUTPUT_LANES;
 
 Pair residual[LANE_TOKENS * RESIDUAL_PAIRS];
 Pair sums[LANE_TOKENS * MOST_PAIRS];
+uint kept[LANE_TOKENS * MOST_PAIRS];  // packed pairs that wait for their turn in the tile
 uint next_matrix;
 uint next_bias;
 
@@ -21,9 +23,7 @@ uint lane_pairs(uint outputs) { return outputs / 2 / OUTPUT_LANES; }
 // The uvec4 that holds the thread's nth pair of a row, and the word in it.
 uint pair_vector(uint nth) { return nth * (OUTPUT_LANES / 4) + output_lane() / 4; }
 uint pair_word() { return output_lane() % 4; }
-uint pair_place(uint base, uint pitch, uint token, uint pair) {
-    return base + (token * TOKEN_LANES + token_lane()) * pitch + pair_vector(pair);
-}
+uint pair_place(uint token, uint pair) { return (token * TOKEN_LANES + token_lane()) * PITCH + pair_vector(pair); }
 
 void start_weights() {
     next_matrix = block.places.matrices;
@@ -83,19 +83,28 @@ void accumulate(Product p) {
     }
 }
 
-Product product_of_tokens(uint base, uint inputs, uint outputs, uint matrix) {
-    return Product(base + token_lane() * PITCH, TOKEN_LANES * PITCH, inputs, outputs, matrix, outputs);
+Product product_of_tokens(uint inputs, uint outputs, uint matrix) {
+    return Product(token_lane() * PITCH, TOKEN_LANES * PITCH, inputs, outputs, matrix, outputs);
 }
 
-// The next layer in the weights, from the tokens at `base` to the sums.
-void apply_layer(uint base, uint inputs, uint outputs, bool has_bias) {
+// Starts the sums of the next layer in the weights.
+void start_layer(uint outputs, bool has_bias) {
     start_sums(outputs, has_bias, next_bias);
-    accumulate(product_of_tokens(base, inputs, outputs, next_matrix));
-    next_matrix += inputs * outputs / GROUP;
     if (has_bias) next_bias += outputs / GROUP;
 }
 
-#define FOR_EACH_PAIR(outputs)                                       \
+// Adds the tile, as the layer's next inputs.
+void add_tile(uint inputs, uint outputs) {
+    accumulate(product_of_tokens(inputs, outputs, next_matrix));
+    next_matrix += inputs * outputs / GROUP;
+}
+
+void apply_layer(uint inputs, uint outputs, bool has_bias) {
+    start_layer(outputs, has_bias);
+    add_tile(inputs, outputs);
+}
+
+#define FOR_EACH_PAIR(outputs)                                    \
     [[unroll]] for (uint token = 0; token < LANE_TOKENS; ++token) \
     [[unroll]] for (uint pair = 0; pair < lane_pairs(outputs); ++pair)
 
@@ -103,8 +112,8 @@ void activate_sums(uint outputs) {
     FOR_EACH_PAIR(outputs) sums[token * MOST_PAIRS + pair] = activate(sums[token * MOST_PAIRS + pair]);
 }
 
-void store_sums(uint base, uint pitch, uint outputs) {
-    FOR_EACH_PAIR(outputs) tile[pair_place(base, pitch, token, pair)][pair_word()] = pack_pair(sums[token * MOST_PAIRS + pair]);
+void keep_sums(uint outputs) {
+    FOR_EACH_PAIR(outputs) kept[token * MOST_PAIRS + pair] = pack_pair(sums[token * MOST_PAIRS + pair]);
 }
 
 void clear_residual() {
@@ -115,9 +124,33 @@ void add_sums_to_residual() {
     FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] += sums[token * MOST_PAIRS + pair];
 }
 
-// Puts the residual in the tile, for the whole workgroup to see.
-void publish_residual() {
+// Each of these replaces the tile's tokens, between barriers.
+
+void show_sums(uint first, uint channels) {
     barrier();
-    FOR_EACH_PAIR(CHANNELS) tile[pair_place(0, PITCH, token, pair)][pair_word()] = pack_pair(residual[token * RESIDUAL_PAIRS + pair]);
+    FOR_EACH_PAIR(channels) tile[pair_place(token, pair)][pair_word()] = pack_pair(sums[token * MOST_PAIRS + lane_pairs(first) + pair]);
     barrier();
+}
+
+void show_kept(uint first, uint channels) {
+    barrier();
+    FOR_EACH_PAIR(channels) tile[pair_place(token, pair)][pair_word()] = kept[token * MOST_PAIRS + lane_pairs(first) + pair];
+    barrier();
+}
+
+void show_residual() {
+    barrier();
+    FOR_EACH_PAIR(CHANNELS) tile[pair_place(token, pair)][pair_word()] = pack_pair(residual[token * RESIDUAL_PAIRS + pair]);
+    barrier();
+}
+
+void show_held(uint first, uint channels) {
+    barrier();
+    FOR_EACH(slice, channels / SLICE) stage_slice(first / SLICE + slice, slice * SLICE_GROUPS);
+    barrier();
+}
+
+void write_residual(uint tensor_channels) {
+    show_residual();
+    FOR_EACH(slice, CHANNELS / SLICE) write_slice(slice, slice * SLICE_GROUPS, tensor_channels);
 }

@@ -30,7 +30,7 @@ void main() {
     coopMatLoad(sum, weights, at, MATRIX_GROUPS, BY_ROWS);
     uvec4 own;
     if (at == 0) {
-        bool same = left.length() == sum.length();
+        bool same = left.length() == GROUP && sum.length() == GROUP;
         for (int i = 0; i < min(left.length(), sum.length()); ++i) same = same && left[i] == sum[i];
         if (subgroupAll(same) && gl_SubgroupInvocationID == 0) weights[0].x = SAME_PLACES;
     } else if (at < FIRST_RIGHT && is_in_lane_order(sum.length())) {

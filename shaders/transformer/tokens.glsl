@@ -1,7 +1,7 @@
 // Moves a workgroup's windows between the tensors and its shared tile. A tensor is f16, [y][x][channel].
 //
 // A workgroup takes consecutive windows. Within a window, each four tokens are one 2x2 patch.
-// The kernel defines INPUTS, the channels of a token in the tile, and TILE_VECTORS.
+// The kernel defines READ_CHANNELS, the most that it reads of a token.
 
 layout(binding = 0) restrict readonly buffer Weights { uvec4 weights[]; };
 layout(binding = 1) restrict readonly buffer Source { uvec4 source[]; };
@@ -30,60 +30,46 @@ uint mirrored_index(uint token) {
 
 uint patch_index(ivec2 position) { return (position.y >> 1) * (block.width >> 1) + (position.x >> 1); }
 
-// One group of one row, of which each thread moves a few. Neighbouring threads take neighbouring groups.
-struct Move {
-    uint row;
-    uint group;
-    bool exists;
-};
+// Rows move in slices of 32 channels: four neighbouring threads take one row's slice in each round.
+const uint SLICE = 32;
+const uint SLICE_GROUPS = SLICE / GROUP;
+const uint ROUND_ROWS = THREADS / SLICE_GROUPS;
+const uint ROUNDS = TOKENS / ROUND_ROWS;
 
-uint row_lanes(uint channels) { return channels % (8 * GROUP) == 0 ? 8 : 4; }
-uint lane_groups(uint channels) { return channels / GROUP / row_lanes(channels); }
-uint moves(uint rows, uint channels) {
-    return (rows * row_lanes(channels) + THREADS - 1) / THREADS * lane_groups(channels);
+uint moved_group() { return gl_LocalInvocationIndex % SLICE_GROUPS; }
+
+// Rows that are four apart fall in different banks, whatever the odd pitch.
+uint moved_row(uint round) {
+    const uint row = gl_LocalInvocationIndex / SLICE_GROUPS;
+    return round * ROUND_ROWS + (ROUND_ROWS % 8 == 0 ? (row & ~7u) | (row & 1) << 2 | (row >> 1 & 3) : row);
 }
 
-Move nth_move(uint nth, uint rows, uint channels) {
-    const uint lanes = row_lanes(channels);
-    const uint row = nth / lane_groups(channels) * (THREADS / lanes) + gl_LocalInvocationIndex / lanes;
-    return Move(row, nth % lane_groups(channels) * lanes + gl_LocalInvocationIndex % lanes,
-                rows * lanes % THREADS == 0 || row < rows);
-}
+// [slice][round]. All reads are asked for before the first is waited for.
+uvec4 held[READ_CHANNELS / SLICE * ROUNDS];
 
-// Some consecutive channels of each token in the source or the result.
-struct Slice {
-    bool of_result;
-    uint tensor_channels;
-    uint first;
-    uint channels;
-};
-
-Slice whole(bool of_result, uint channels) { return Slice(of_result, channels, 0, channels); }
-
-uvec4 read_slice(Slice slice, Move move) {
-    const uint at = mirrored_index(move.row) * (slice.tensor_channels / GROUP) + slice.first / GROUP + move.group;
-    return slice.of_result ? result[at] : source[at];
-}
-
-// All reads are asked for before the first is waited for.
-uvec4 held[TOKENS * (INPUTS / GROUP) / THREADS];
-
-void load_tokens(Slice slice, uint first_channel) {
-    FOR_EACH(n, moves(TOKENS, slice.channels)) held[n] = read_slice(slice, nth_move(n, TOKENS, slice.channels));
-    FOR_EACH(n, moves(TOKENS, slice.channels)) {
-        const Move move = nth_move(n, TOKENS, slice.channels);
-        tile[move.row * PITCH + first_channel / GROUP + move.group] = held[n];
+void read_tokens(bool of_result, uint channels, uint first_slice) {
+    FOR_EACH(round, ROUNDS) {
+        const uint first = mirrored_index(moved_row(round)) * (channels / GROUP) + moved_group();
+        FOR_EACH(slice, channels / SLICE) {
+            const uint at = first + slice * SLICE_GROUPS;
+            held[(first_slice + slice) * ROUNDS + round] = of_result ? result[at] : source[at];
+        }
     }
 }
 
-// Leaves in `held` what it stored.
-void store_tokens(uint tensor_channels) {
-    FOR_EACH(n, moves(TOKENS, CHANNELS)) {
-        const Move move = nth_move(n, TOKENS, CHANNELS);
-        const ivec2 position = token_position(move.row);
-        held[n] = tile[move.row * PITCH + move.group];
+void stage_slice(uint slice, uint base) {
+    FOR_EACH(round, ROUNDS) tile[base + moved_row(round) * PITCH + moved_group()] = held[slice * ROUNDS + round];
+}
+
+// From the tile to the result. Leaves in `held` what it wrote.
+void write_slice(uint slice, uint base, uint tensor_channels) {
+    FOR_EACH(round, ROUNDS) {
+        const ivec2 position = token_position(moved_row(round));
+        const uvec4 group = tile[base + moved_row(round) * PITCH + moved_group()];
+        held[slice * ROUNDS + round] = group;
         if (is_inside(position)) {
-            result[(position.y * block.width + position.x) * (tensor_channels / GROUP) + move.group] = held[n];
+            const uint first = (position.y * block.width + position.x) * (tensor_channels / GROUP);
+            result[first + slice * SLICE_GROUPS + moved_group()] = group;
         }
     }
 }

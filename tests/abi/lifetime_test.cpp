@@ -57,6 +57,7 @@ TEST_CASE("the backend follows the features that the host vouches for", "[lifeti
     REQUIRE(game.create() == Result::success);
     CHECK(logged_once("backend " + std::string(name(expected))));
     CHECK(p.get<Backend>("D4R.Chosen.Backend") == expected);
+    // Lavapipe is no GPU for M, whatever the game hints.
     CHECK(p.get<Preset>("D4R.Chosen.Preset") == Preset::e);
     const Picture picture = game.play(4);
     CHECK(difference(picture, game.truth()) < faithful);
@@ -84,6 +85,8 @@ TEST_CASE("the preset follows the user, then the ratio, then the hint for the ga
     chooses(Preset::f, "a ratio of about 3", {{"Width", 27}, {"Height", 16}});
     chooses(Preset::f, "the game's hint", {{"PerfQualityValue", 2}, {hint, 6}});
     chooses(Preset::e, "the default", {{"PerfQualityValue", 1}, {hint, 6}});
+    chooses(Preset::e, "the game hints at M, which is too slow without coopmat", {{"PerfQualityValue", 2}, {hint, 10}});
+    chooses(Preset::m, "asked for", {{"D4R.Preset", 13}});
     chooses(Preset::e, "asked for", {{"Width", 80}, {"Height", 48}, {"D4R.Preset", 5}});
     chooses(Preset::f, "asked for", {{"D4R.Preset", 6}});
 }

@@ -38,13 +38,7 @@ public:
 
     [[nodiscard]] const Gpu& gpu() const { return gpu_; }
 
-    [[nodiscard]] BlockTiling own_tiling(BlockKind kind) const {
-        return transformer_table(gpu_.target(), gpu_family(gpu_.context().properties().core))[static_cast<size_t>(kind)];
-    }
-
-    [[nodiscard]] Transformer::Kernel build(BlockKind kind, const BlockTiling& tiling) const {
-        return transformer_.build(kind, tiling);
-    }
+    [[nodiscard]] const Transformer& transformer() const { return transformer_; }
 
     /// Gives the step random tensors of this magnitude, and compares what it writes with the reference.
     void check(size_t index, const Transformer::Kernel& kernel, float magnitude = 1) {
@@ -116,40 +110,31 @@ constexpr size_t first_middle = 2;
 }  // namespace
 
 TEST_CASE("every block and the head match plain code") {
-    Rig rig(GENERATE(from_range(all_backends)));
-    std::array<std::optional<Transformer::Kernel>, block_kinds> kernels;
-    for (size_t step = 0; step < transformer_steps.size(); ++step) {
-        const BlockKind kind = transformer_steps[step].kind;
-        std::optional<Transformer::Kernel>& kernel = kernels.at(static_cast<size_t>(kind));
-        if (!kernel) {
-            kernel = rig.build(kind, rig.own_tiling(kind));
+    const Backend backend = GENERATE(from_range(all_backends));
+    DYNAMIC_SECTION(backend_name(backend)) {
+        Rig rig(backend);
+        const Transformer::Kernels kernels = rig.transformer().build_all();
+        const auto kernel = [&](size_t step) -> auto& { return kernels.at(static_cast<size_t>(transformer_steps.at(step).kind)); };
+        for (size_t step = 0; step < transformer_steps.size(); ++step) {
+            rig.check(step, kernel(step));
         }
-        rig.check(step, *kernel);
+        // Tokens whose squares underflow or overflow a half.
+        for (const float magnitude : {0.F, 0.002F, 300.F}) {
+            rig.check(first_middle, kernel(first_middle), magnitude);
+        }
     }
 }
 
-TEST_CASE("the norm takes tokens whose squares overflow or underflow a half") {
-    Rig rig(GENERATE(from_range(all_backends)));
-    const Transformer::Kernel kernel = rig.build(BlockKind::middle, rig.own_tiling(BlockKind::middle));
-    for (const float magnitude : {0.F, 0.002F, 300.F}) {
-        rig.check(first_middle, kernel, magnitude);
-    }
-}
-
+// Rolled, and on one block each, for the sake of a software driver.
 TEST_CASE("the tilings of real GPUs match plain code") {
-    Rig rig(GENERATE(Backend::fp16, Backend::coopmat));
-    // Rolled, and on the blocks with the most paths, for the sake of a software driver.
+    const auto [backend, step] = GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
+    Rig rig(backend);
     Target real = rig.gpu().target();
     real.matrix_size = glsl::WINDOW_TOKENS;
-    for (const size_t step : {size_t{0}, head_step - 2}) {
-        const BlockKind kind = transformer_steps[step].kind;
-        for (const GpuFamily family : {GpuFamily::general, GpuFamily::nvidia}) {
-            BlockTiling tiling = transformer_table(real, family)[static_cast<size_t>(kind)];
-            tiling.rolled = true;
-            CAPTURE(family);
-            rig.check(step, rig.build(kind, tiling));
-        }
-    }
+    const BlockKind kind = transformer_steps.at(step).kind;
+    BlockTiling tiling = transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia))[static_cast<size_t>(kind)];
+    tiling.rolled = true;
+    rig.check(step, rig.transformer().build(kind, tiling));
 }
 
 TEST_CASE("every table fits the least that its GPUs offer") {

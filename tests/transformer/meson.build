@@ -3,7 +3,13 @@ transformer_reference_dep = declare_dependency(link_with: transformer_reference_
 
 test(
   'transformer',
-  executable('transformer_tests', 'blocks_test.cpp', dependencies: [test_support_dep, transformer_reference_dep]),
+  executable(
+    'transformer_tests',
+    'blocks_test.cpp',
+    'preset_test.cpp',
+    dependencies: [test_support_dep, transformer_reference_dep],
+    override_options: ['optimization=1'],
+  ),
   suite: 'catch2',
   timeout: 600,
 )

@@ -67,6 +67,26 @@ TEST_CASE("Every API under Wine matches Linux, with and without the layer") {
     }
 }
 
+TEST_CASE("Preset M under Wine matches Linux, and differs from E") {
+    const Workspace work;
+    const Arguments game = install_game(work);
+    constexpr uint32_t frames = 3;
+    store_scene(work / "clip", scene, frames);
+    const Arguments upscale{"upscale", "clip", "--backend", "fp32", "--preset"};
+    work.succeed(upscale + Arguments{"E", "-o", "e"});
+    work.succeed(upscale + Arguments{"M", "-o", "linux"});
+
+    const Outcome outcome = work.run(game + upscale + Arguments{"M", "-o", "wine", "--api", "vulkan", "-v"});
+    CAPTURE(outcome.out, outcome.err);
+    REQUIRE(outcome.status == 0);
+    CHECK_THAT(outcome.err, ContainsSubstring("preset M (asked for)"));
+    const Image on_linux = read_output(work / "linux", frames - 1);
+    CHECK(psnr(read_output(work / "wine", frames - 1), on_linux) >= 60);
+    const double from_e = psnr(read_output(work / "e", frames - 1), on_linux);
+    CHECK(from_e > 20);
+    CHECK(from_e < 60);
+}
+
 TEST_CASE("The Windows game names a missing file, whatever its letters") {
     const Workspace work;
     check_refusal(work.run(install_game(work) + Arguments{"upscale", "nulle part 出", "--score"}), "nulle part 出");

@@ -156,50 +156,25 @@ private:
 
 /// The likelier ones first.
 std::vector<BlockTiling> candidates(BlockKind kind, Backend backend) {
-    std::vector<BlockTiling> list;
     if (backend == Backend::coopmat) {
         const uint32_t few = block_shape(kind).channels % 64 == 0 ? 4 : 3;
-        const uint32_t many = kind == BlockKind::head ? 9 : 4 * few;
-        const auto add = [&](uint32_t windows, uint32_t subgroups, uint32_t prefetch, bool direct, bool lockstep) {
-            list.push_back({windows, subgroups, prefetch, direct, lockstep});
-        };
-        add(4, 2, 2 * few, false, false);
-        add(4, 4, 2 * few, true, false);
-        add(4, 2, 2 * few, true, true);
-        add(4, 1, few, true, false);
-        add(4, 2, few, true, false);
-        add(8, 4, 2 * few, true, true);
-        add(4, 2, many, true, false);
-        add(4, 2, 1, true, false);
-        add(8, 4, few, true, false);
-        add(4, 1, 2 * few, true, false);
-        add(4, 4, few, false, false);
-        add(4, 2, few, false, true);
-        add(8, 2, few, true, true);
-        add(2, 1, 2 * few, true, false);
-        add(3, 1, few, true, false);
-        add(6, 2, few, true, false);
-        add(4, 4, few, true, true);
-        add(8, 8, few, true, true);
-        add(4, 1, 2, false, false);
-        return list;
+        return {{4, 2, 2 * few, false},      {4, 4, few, true},  {8, 4, few, true, true}, {4, 1, few, true},
+                {4, 2, 2, true},             {4, 4, few, false}, {4, 2, 2 * few, true},   {4, 2, few, true},
+                {8, 4, 2 * few, true, true}, {8, 2, few, true},  {2, 1, 2 * few, true},   {8, 8, few, true, true}};
     }
-    for (const uint32_t order : {0, 1, 2}) {
-        for (const auto& [windows, lane_tokens, output_lanes] : std::to_array<std::array<uint32_t, 3>>(
-                 {{4, 8, 8}, {4, 8, 16}, {2, 8, 16}, {4, 4, 8}, {2, 4, 8}, {4, 16, 16}, {4, 4, 4}, {8, 8, 8}, {2, 4, 16}})) {
+    constexpr auto shapes = std::to_array<std::array<uint32_t, 3>>(
+        {{4, 8, 16}, {2, 4, 8}, {4, 4, 8}, {2, 8, 8}, {4, 16, 16}, {2, 8, 16}, {4, 8, 8}, {2, 4, 16}});
+    std::vector<BlockTiling> list;
+    for (const bool tokens_first : {false, true}) {
+        for (const auto& [windows, lane_tokens, output_lanes] : shapes) {
             list.push_back({.windows = windows,
                             .lane_tokens = lane_tokens,
                             .output_lanes = output_lanes,
-                            .rotate = order == 2,
-                            .tokens_first = order == 1});
+                            .rotate = true,
+                            .tokens_first = tokens_first});
         }
     }
-    // Mixed, so that a short search sees some of each order.
-    std::vector<BlockTiling> mixed;
-    for (size_t i = 0; i < list.size(); ++i) {
-        mixed.push_back(list[i % 3 * 9 + i / 3]);
-    }
-    return mixed;
+    return list;
 }
 
 std::string describe(const Trial& trial) {
@@ -225,7 +200,7 @@ void share_out(const std::vector<Trial>& trials, uint32_t threads, const std::fu
     std::ranges::for_each(workers, &std::future<void>::get);
 }
 
-/// The first candidate of every kind and backend, then the second, and so on.
+/// The first candidate of every kind and backend, then the second, and so on. Coopmat gets two turns for another's one.
 std::vector<Trial> in_turns(std::list<Subject>& subjects, const Options& options, const VkPhysicalDeviceLimits& limits) {
     std::multimap<size_t, Trial> ranked;
     for (Subject& subject : subjects) {
@@ -237,7 +212,8 @@ std::vector<Trial> in_turns(std::list<Subject>& subjects, const Options& options
             size_t rank = 0;
             for (const BlockTiling& tiling : candidates(kind, subject.target.backend)) {
                 if (fits(kind, tiling, subject.target, limits)) {
-                    ranked.emplace(rank++, Trial{&subject, kind, tiling});
+                    ranked.emplace(rank, Trial{&subject, kind, tiling});
+                    rank += subject.target.backend == Backend::coopmat ? 1 : 2;
                 }
             }
         }
