@@ -12,6 +12,7 @@ static_assert(std::endian::native == std::endian::little, "the file is read by c
 constexpr std::array<char, 4> magic{'D', '4', 'R', 'M'};
 constexpr uint32_t format_version = 1;
 constexpr uint32_t unet_network = 1;
+constexpr uint32_t transformer_network = 2;
 constexpr uint32_t stages_version = 1;
 constexpr uint32_t max_layers = 256;
 constexpr uint32_t max_data_bytes = 64U << 20U;
@@ -58,7 +59,9 @@ Header read_header(std::span<const std::byte> file) {
         refuse("is not a .d4rm file");
     }
     expect_known("format version", header.version, format_version);
-    expect_known("network", header.network, unet_network);
+    if (header.network != unet_network && header.network != transformer_network) {
+        refuse("has network " + std::to_string(header.network) + ", which this release does not know");
+    }
     expect_known("stages version", header.stages, stages_version);
     if (header.layers > max_layers || header.data_bytes > max_data_bytes) {
         refuse("is past the limit of 256 layers and 64 MiB");
