@@ -33,8 +33,7 @@ struct Device::Impl {
                 return *shared.network;
             }
         }
-        networks.push_back(
-            {preset, target, std::make_unique<Network>(context, preset, target)});
+        networks.push_back({preset, target, std::make_unique<Network>(context, preset, target)});
         return *networks.back().network;
     }
 

@@ -56,8 +56,7 @@ void Feature::record_preparation(const vk::Commands& commands, bool is_first) {
     }
     if (is_first) {  // it reads these, and ignores what it finds
         const FrameImages& old = memory.turns[1 - turn_];
-        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha,
-                                     memory.state);
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha, memory.state);
     }
     commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory.turns[turn_].guide);
 }

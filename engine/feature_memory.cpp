@@ -18,16 +18,18 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
     : plan(desc.output), own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
     const bool is_unet = features == nullptr;
-    if (is_unet && std::max({plan.tokens.size, plan.skip0.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
+    if (is_unet &&
+        std::max({plan.tokens.size, plan.skip0.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
         throw Error(Fault::unsupported_device, "this output size needs larger storage buffers than the GPU offers");
     }
 
     const VkExtent2D quads{vk::divide_up(desc.output.width, 2U), vk::divide_up(desc.output.height, 2U)};
     const VkExtent2D one_texel{1, 1};
     for (FrameImages& turn : turns) {
-        turn.history = {
-            context,
-            {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = is_unet ? plan.temporary_bytes : 0}};
+        turn.history = {context,
+                        {.format = VK_FORMAT_R16G16B16A16_UNORM,
+                         .extent = desc.output,
+                         .alias_bytes = is_unet ? plan.temporary_bytes : 0}};
         turn.guide = {context, {VK_FORMAT_R16G16B16A16_SFLOAT, quads}};
         turn.alpha = {context, {VK_FORMAT_R16_UNORM, desc.upscale_alpha ? desc.output : one_texel}};
     }

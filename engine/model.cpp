@@ -175,7 +175,8 @@ Model read_model(std::span<const std::byte> file) {
 
 const Layer& Model::table(std::string_view name, uint32_t rows, uint32_t columns) const {
     const Layer* layer = find_layer(*this, name);
-    if (layer->kind != LayerKind::constants || layer->kernel != 1 || layer->outputs != rows || layer->inputs != columns) {
+    if (layer->kind != LayerKind::constants || layer->kernel != 1 || layer->outputs != rows ||
+        layer->inputs != columns) {
         refuse("has the wrong shape in layer " + layer->name + ", which must be a table of " + std::to_string(rows) +
                " by " + std::to_string(columns) + " constants");
     }

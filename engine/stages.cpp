@@ -72,8 +72,9 @@ vk::Pipeline Stages::build(std::string_view name, std::initializer_list<uint32_t
 void Stages::prepare(bool upscale_alpha) {
     vk::Pipeline& pipeline = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipeline.handle() == VK_NULL_HANDLE) {
-        pipeline = build(layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed",
-                         {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE, has_layers_ ? VK_FALSE : VK_TRUE});
+        pipeline = build(
+            layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed",
+            {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE, has_layers_ ? VK_FALSE : VK_TRUE});
     }
 }
 

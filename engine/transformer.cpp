@@ -20,10 +20,10 @@ Transformer::Transformer(const vk::Context& context, const Target& target, const
     if (target.backend == Backend::coopmat) {
         constexpr uint32_t vector_halves = 8;
         prepared_matrices_ = weights.matrices_end * vector_halves / (target.matrix_size * target.matrix_size);
-        prepare_ = vk::Pipeline(
-            layout_, {.spirv = shader("transformer_prepare", target.backend),
-                      .constants = {target.subgroup_size, target.subgroup_size, target.matrix_size, weights.first_matrix},
-                      .subgroup_size = target.subgroup_size});
+        prepare_ = vk::Pipeline(layout_, {.spirv = shader("transformer_prepare", target.backend),
+                                          .constants = {target.subgroup_size, target.subgroup_size, target.matrix_size,
+                                                        weights.first_matrix},
+                                          .subgroup_size = target.subgroup_size});
     }
 }
 

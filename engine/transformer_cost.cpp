@@ -15,10 +15,10 @@ struct KnownGpu {
 
 /// The first match counts.
 constexpr auto known_gpus = std::to_array<KnownGpu>({
-    {"NVIDIA H100", 750},  {"NVIDIA H200", 830}, {"RTX 5090", 290},   {"RTX 5080", 225},   {"RTX 5070 Ti", 175},
-    {"RTX 5070", 123},     {"RTX 4090", 290},    {"RTX 4080", 195},   {"RTX 4070 Ti", 160}, {"RTX 4070", 116},
-    {"RTX 3090", 142},     {"RTX 3080", 119},    {"RX 9070 XT", 195}, {"RX 9070", 137},    {"RX 9060 XT", 103},
-    {"RX 7900 XTX", 123},  {"RX 7900 XT", 103},  {"RX 7900 GRE", 92}, {"RX 7800 XT", 75},
+    {"NVIDIA H100", 750}, {"NVIDIA H200", 830}, {"RTX 5090", 290},   {"RTX 5080", 225},    {"RTX 5070 Ti", 175},
+    {"RTX 5070", 123},    {"RTX 4090", 290},    {"RTX 4080", 195},   {"RTX 4070 Ti", 160}, {"RTX 4070", 116},
+    {"RTX 3090", 142},    {"RTX 3080", 119},    {"RX 9070 XT", 195}, {"RX 9070", 137},     {"RX 9060 XT", 103},
+    {"RX 7900 XTX", 123}, {"RX 7900 XT", 103},  {"RX 7900 GRE", 92}, {"RX 7800 XT", 75},
 });
 
 /// Slower than the card whose name they share.

@@ -53,9 +53,8 @@ public:
     /// Each place counts from the start of its own section.
     glsl::WeightPlaces add(const TransformerStep& step) {
         const BlockShape shape = block_shape(step.kind);
-        glsl::WeightPlaces places{.patch_matrices = vectors(matrices_),
-                                  .patch_biases = vectors(biases_),
-                                  .positions = vectors(positions_)};
+        glsl::WeightPlaces places{
+            .patch_matrices = vectors(matrices_), .patch_biases = vectors(biases_), .positions = vectors(positions_)};
         if (!shape.patch_layer.empty()) {
             const uint32_t patch = glsl::PATCH_TOKENS * shape.channels;
             add_layer(shape.expands() ? linear(shape.patch_layer, shape.next_channels, patch)

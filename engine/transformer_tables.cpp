@@ -1,4 +1,5 @@
-// The tilings of each family of GPUs. tools/tune finds NVIDIA's; the general ones are chosen from RADV's register counts.
+// The tilings of each family of GPUs. tools/tune finds NVIDIA's; the general ones are chosen from RADV's register
+// counts.
 #include "engine/transformer_tiling.hpp"
 
 namespace d4r::engine {

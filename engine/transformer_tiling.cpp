@@ -18,8 +18,8 @@ struct Workgroup {
         : tokens(tiling.windows * glsl::WINDOW_TOKENS) {
         const BlockShape shape = block_shape(kind);
         const bool is_coopmat = target.backend == Backend::coopmat;
-        threads = is_coopmat ? tiling.subgroups * target.subgroup_size
-                             : tokens / tiling.lane_tokens * tiling.output_lanes;
+        threads =
+            is_coopmat ? tiling.subgroups * target.subgroup_size : tokens / tiling.lane_tokens * tiling.output_lanes;
         pitch = pitch_of(is_coopmat ? glsl::HEAD_CHANNELS : std::max(shape.channels, shape.attended()));
         tile_vectors = tokens * pitch;
         widest = kind == BlockKind::head

@@ -21,7 +21,9 @@ public:
 
 private:
     [[nodiscard]] UnetPass pass(const Unet& unet, const vk::Buffer& weights, size_t turn) const {
-        return {unet, memory_.plan, {weights.handle(), memory_.kept.handle(), memory_.turns.at(turn).history.alias().handle()}};
+        return {unet,
+                memory_.plan,
+                {weights.handle(), memory_.kept.handle(), memory_.turns.at(turn).history.alias().handle()}};
     }
 
     FeatureMemory memory_;
@@ -31,7 +33,8 @@ private:
 class UnetTrunk final : public Trunk {
 public:
     UnetTrunk(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
-        : stages_(context, model, target, choose_tiling(context, target), weights), unet_(context, model, target, weights) {}
+        : stages_(context, model, target, choose_tiling(context, target), weights),
+          unet_(context, model, target, weights) {}
 
     [[nodiscard]] Stages& stages() override { return stages_; }
     [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
@@ -98,7 +101,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Trunk> make_trunk(const vk::Context& context, Preset preset, const Target& target, PackedWeights& weights) {
+std::unique_ptr<Trunk> make_trunk(const vk::Context& context, Preset preset, const Target& target,
+                                  PackedWeights& weights) {
     const Model model = read_model(model_file(preset));
     if (preset != Preset::m) {
         return std::make_unique<UnetTrunk>(context, model, target, weights);

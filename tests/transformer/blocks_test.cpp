@@ -114,7 +114,9 @@ TEST_CASE("every block and the head match plain code") {
     DYNAMIC_SECTION(backend_name(backend)) {
         Rig rig(backend);
         const Transformer::Kernels kernels = rig.transformer().build_all();
-        const auto kernel = [&](size_t step) -> auto& { return kernels.at(static_cast<size_t>(transformer_steps.at(step).kind)); };
+        const auto kernel = [&](size_t step) -> auto& {
+            return kernels.at(static_cast<size_t>(transformer_steps.at(step).kind));
+        };
         for (size_t step = 0; step < transformer_steps.size(); ++step) {
             rig.check(step, kernel(step));
         }
@@ -127,12 +129,14 @@ TEST_CASE("every block and the head match plain code") {
 
 // Rolled, and on one block each, for the sake of a software driver.
 TEST_CASE("the tilings of real GPUs match plain code") {
-    const auto [backend, step] = GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
+    const auto [backend, step] =
+        GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
     Rig rig(backend);
     Target real = rig.gpu().target();
     real.matrix_size = glsl::WINDOW_TOKENS;
     const BlockKind kind = transformer_steps.at(step).kind;
-    BlockTiling tiling = transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia))[static_cast<size_t>(kind)];
+    BlockTiling tiling =
+        transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia))[static_cast<size_t>(kind)];
     tiling.rolled = true;
     rig.check(step, rig.transformer().build(kind, tiling));
 }

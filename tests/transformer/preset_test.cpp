@@ -12,7 +12,8 @@ namespace {
 
 using namespace engine;
 
-VkPhysicalDeviceProperties gpu(std::string_view name, VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
+VkPhysicalDeviceProperties gpu(std::string_view name,
+                               VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU) {
     VkPhysicalDeviceProperties properties{.deviceType = type, .limits = {.maxStorageBufferRange = 1U << 29U}};
     std::ranges::copy(name, std::begin(properties.deviceName));
     return properties;

@@ -141,7 +141,8 @@ Model random_transformer(std::mt19937& random) {
         return layer;
     };
     const auto table = [&](const std::string& name, uint32_t rows, uint32_t columns, float spread) {
-        linear(name, columns, rows, spread * std::sqrt(static_cast<float>(columns))).kind = engine::LayerKind::constants;
+        linear(name, columns, rows, spread * std::sqrt(static_cast<float>(columns))).kind =
+            engine::LayerKind::constants;
     };
     const auto block = [&](const std::string& name, uint32_t channels, uint32_t heads) {
         table(name + ".norm1", 1, channels, 0.3F);

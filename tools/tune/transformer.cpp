@@ -69,15 +69,16 @@ public:
           layout_(device.context(), {set_layout_.handle()}, 0),
           compare_(layout_, {.spirv = compare_spirv}),
           sets_(set_layout_, 1),
-          queries_(vk::create<decltype(queries_)>(
-              device.context(), &VolkDeviceTable::vkCreateQueryPool,
-              VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                    .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                    .queryCount = runs * stamps},
-              "create a query pool")) {
+          queries_(
+              vk::create<decltype(queries_)>(device.context(), &VolkDeviceTable::vkCreateQueryPool,
+                                             VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                                                   .queryCount = runs * stamps},
+                                             "create a query pool")) {
         // An odd number of random tokens, repeated.
         std::mt19937 random(2);
-        const vk::Buffer some = device.upload(test::to_halves(test::random_tensor({1001, 1}, glsl::FEATURE_CHANNELS, random)));
+        const vk::Buffer some =
+            device.upload(test::to_halves(test::random_tensor({1001, 1}, glsl::FEATURE_CHANNELS, random)));
         device.run([&](const vk::Commands& commands) {
             for (VkDeviceSize at = 0; at < features_.size(); at += some.size()) {
                 const VkBufferCopy region{0, at, std::min(some.size(), features_.size() - at)};
@@ -88,7 +89,8 @@ public:
 
     void set_reference(const Subject& subject) {
         std::ignore = measure(subject, BlockKind::head, subject.kernels.back());
-        device_->run([&](const vk::Commands& commands) { commands.copy(subject.pass.tensor(TensorId::features), reference_); });
+        device_->run(
+            [&](const vk::Commands& commands) { commands.copy(subject.pass.tensor(TensorId::features), reference_); });
     }
 
     /// The time of all dispatches of one kind, which use this kernel. Threads take turns.
@@ -158,9 +160,10 @@ private:
 std::vector<BlockTiling> candidates(BlockKind kind, Backend backend) {
     if (backend == Backend::coopmat) {
         const uint32_t few = block_shape(kind).channels % 64 == 0 ? 4 : 3;
-        return {{4, 2, 2 * few, false},      {4, 4, few, true},  {8, 4, few, true, true}, {4, 1, few, true},
-                {4, 2, 2, true},             {4, 4, few, false}, {4, 2, 2 * few, true},   {4, 2, few, true},
-                {8, 4, 2 * few, true, true}, {8, 2, few, true},  {2, 1, 2 * few, true},   {8, 8, few, true, true}};
+        return {{4, 2, 2 * few, false}, {4, 4, few, true},     {8, 4, few, true, true},
+                {4, 1, few, true},      {4, 2, 2, true},       {4, 4, few, false},
+                {4, 2, 2 * few, true},  {4, 2, few, true},     {8, 4, 2 * few, true, true},
+                {8, 2, few, true},      {2, 1, 2 * few, true}, {8, 8, few, true, true}};
     }
     constexpr auto shapes = std::to_array<std::array<uint32_t, 3>>(
         {{4, 8, 16}, {2, 4, 8}, {4, 4, 8}, {2, 8, 8}, {4, 16, 16}, {2, 8, 16}, {4, 8, 8}, {2, 4, 16}});
@@ -184,7 +187,8 @@ std::string describe(const Trial& trial) {
     return fmt::format("{} {} ", backend_name(backend), names.at(static_cast<size_t>(trial.kind))) +
            (backend == Backend::coopmat
                 ? fmt::format("{},{},{},{:d},{:d}", t.windows, t.subgroups, t.prefetch, t.try_direct, t.lockstep)
-                : fmt::format("{},{},{},{:d},{:d}", t.windows, t.lane_tokens, t.output_lanes, t.rotate, t.tokens_first));
+                : fmt::format("{},{},{},{:d},{:d}", t.windows, t.lane_tokens, t.output_lanes, t.rotate,
+                              t.tokens_first));
 }
 
 void share_out(const std::vector<Trial>& trials, uint32_t threads, const std::function<void(const Trial&)>& work) {
@@ -201,7 +205,8 @@ void share_out(const std::vector<Trial>& trials, uint32_t threads, const std::fu
 }
 
 /// The first candidate of every kind and backend, then the second, and so on. Coopmat gets two turns for another's one.
-std::vector<Trial> in_turns(std::list<Subject>& subjects, const Options& options, const VkPhysicalDeviceLimits& limits) {
+std::vector<Trial> in_turns(std::list<Subject>& subjects, const Options& options,
+                            const VkPhysicalDeviceLimits& limits) {
     std::multimap<size_t, Trial> ranked;
     for (Subject& subject : subjects) {
         if (std::ranges::count(options.backends, subject.target.backend) == 0) {
@@ -278,13 +283,17 @@ int main(int argc, char** argv) try {
     using d4r::engine::Backend;
     d4r::tune::Options options;
     CLI::App app("Times tilings of each kind of the transformer's dispatches.");
-    const std::map<std::string, Backend> names{{"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
-    app.add_option("--backend", options.backends, "Backends to tune; coopmat and fp16 by default")->transform(CLI::CheckedTransformer(names));
+    const std::map<std::string, Backend> names{
+        {"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
+    app.add_option("--backend", options.backends, "Backends to tune; coopmat and fp16 by default")
+        ->transform(CLI::CheckedTransformer(names));
     app.add_option("--output", options.output, "Output size, WxH")
         ->delimiter('x')
         ->check(CLI::Range(d4r::engine::min_output_size, d4r::engine::max_output_size));
     app.add_option("--seconds", options.seconds, "When to stop building candidates")->capture_default_str();
-    app.add_option("--threads", options.threads, "Pipelines built at once")->check(CLI::Range(1, 256))->capture_default_str();
+    app.add_option("--threads", options.threads, "Pipelines built at once")
+        ->check(CLI::Range(1, 256))
+        ->capture_default_str();
     app.add_flag("--compile-only", options.compile_only, "Report register counts alone, for a driver without its GPU");
     CLI11_PARSE(app, argc, argv);
     d4r::tune::tune(options);
