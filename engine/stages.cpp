@@ -33,6 +33,9 @@ StageTiling choose_tiling(const vk::Context& context, const Target& target) {
     if (target.backend == Backend::coopmat) {
         return {glsl::MATRIX_TILE_HEIGHT};
     }
+    if (target.backend == Backend::fp16 && gpu_family(context.properties().core) == GpuFamily::nvidia) {
+        return {2, vector_load_tiling.lane_tokens};  // smaller workgroups measure faster there
+    }
     return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
 }
 
