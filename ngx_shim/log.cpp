@@ -145,6 +145,10 @@ void error(std::string_view message) noexcept {
     write(Level::err, message);
 }
 
+void warning(std::string_view message) noexcept {
+    write(Level::warn, message);
+}
+
 void info(std::string_view message) noexcept {
     write(Level::info, message);
 }

@@ -14,6 +14,7 @@ void detach_host() noexcept;
 
 // These call the host, which may call us back: hold no lock.
 void error(std::string_view message) noexcept;
+void warning(std::string_view message) noexcept;
 void info(std::string_view message) noexcept;
 void debug(std::string_view message) noexcept;
 

@@ -13,6 +13,7 @@ ngx_sources = files(
   'plan.cpp',
   'requests.cpp',
   'runtime.cpp',
+  'user_settings.cpp',
   'vulkan/exports.cpp',
   'vulkan/front.cpp',
   'vulkan/gpu.cpp',

@@ -7,6 +7,7 @@
 #include "ngx_shim/failure.hpp"
 #include "ngx_shim/immortal.hpp"
 #include "ngx_shim/log.hpp"
+#include "ngx_shim/user_settings.hpp"
 #include "ngx_shim/plan.hpp"
 
 namespace d4r::ngx {
@@ -105,6 +106,7 @@ void Runtime::require_device(DeviceKey key) const {
 Handle* Runtime::create_feature(DeviceKey key, Parameters& parameters) {
     const std::shared_ptr<Device> device = find_device(key);
     CreateRequest request = read_create_request(parameters);
+    if (request.preset == Preset::automatic) request.preset = user_preset();
 
     std::unique_lock device_lock(device->mutex);
     if (!device->front) throw not_initialised();

@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "tests/abi/game.hpp"
 #include "tests/abi/host.hpp"
 
 namespace d4r::ngx {
@@ -29,6 +30,25 @@ TEST_CASE("an error with a changing number does not flood the log", "[log]") {
     const auto lines = take_log();
     REQUIRE(lines.size() == 201);
     CHECK(lines.back().find("the rest are left out") != std::string::npos);
+}
+
+TEST_CASE("D4R_PRESET forces a preset, and a mistyped one gets a warning", "[log]") {
+    const Host host;
+    const auto chosen = [&](const char* setting, Preset from_host) {
+        Game game(host);
+        game.parameters().set("D4R.Preset", static_cast<uint32_t>(from_host));
+        setenv("D4R_PRESET", setting, 1);
+        const Result result = game.create();
+        unsetenv("D4R_PRESET");
+        REQUIRE(result == Result::success);
+        return game.parameters().get<Preset>("D4R.Chosen.Preset");
+    };
+    CHECK(chosen("f", Preset::automatic) == Preset::f);
+    CHECK(chosen("F", Preset::e) == Preset::e);
+    CHECK(chosen("Auto", Preset::automatic) == Preset::e);
+    std::ignore = take_log();
+    CHECK(chosen("Q", Preset::automatic) == Preset::e);
+    CHECK(take_log().front().find("D4R_PRESET=Q is none of auto, E, F") != std::string::npos);
 }
 
 TEST_CASE("the callback is not called when it is off, or after Shutdown", "[log]") {
