@@ -8,7 +8,6 @@
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
-const float MIN_SHARE = 0.035;  // of a sample at a pixel's very centre
 
 layout(constant_id = 7) const bool UPSCALE_ALPHA = false;
 // Preset M's controls. They also correct what is shown, which therefore differs from the history.
@@ -169,11 +168,10 @@ void main() {
         const float base_keep = FINE ? controls.keep + controls.pixel_keep[n] : controls.keep;
         const float keep = trust * sigmoid(base_keep + 3 + controls.doubt * mismatch);
         const float gathered = MAX_WEIGHT * decay * reads[n].a * keep;
-        const float nearness = exp2(-FALLOFF * distance);
-        const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3)) * nearness;
+        const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3) - FALLOFF * distance);
 
         // mix(mix(filtered + detail * old, mix(old, clamped, restrain), keep), near, share), as one weighted sum.
-        const float share = max(added / (gathered + added + prior), MIN_SHARE * nearness);
+        const float share = added / (gathered + added + prior);
         const float kept = keep - keep * share;
         const float fresh = 1 - share - kept;
         const float clamped = kept * restrain;

@@ -253,10 +253,9 @@ Texel blend_pixel(const Window& window, const Picture& history, const Texel& gui
     const float mismatch = 4 * gap / (gap + luma(window.high) - luma(window.low) + 0.02F);
     const float keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch);
     const float gathered = 16 * bilinear[3] * keep * sigmoid(k.decay + 3);
-    const float nearness = std::exp2(-3.75F * distance);
-    const float added = std::exp2(std::min(k.gain + (k.outlier - 1) * mismatch, 3.F)) * nearness;
+    const float added = std::exp2(std::min(k.gain + (k.outlier - 1) * mismatch, 3.F) - 3.75F * distance);
     const float prior = std::exp2(std::clamp(k.prior + 1, -6.F, 5.F));
-    const float share = std::max(added / (gathered + added + prior), 0.035F * nearness);
+    const float share = added / (gathered + added + prior);
     Texel result{0, 0, 0, std::min((gathered + added) / 16, 1.F)};
     for (size_t c = 0; c < 3; ++c) {
         const float fresh = filtered[c] / filtered[3] + detail * old[c];

@@ -34,9 +34,6 @@ MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds t
 MASK_STRENGTH = 0.85
 MISSED_DEPTH = 0.99  # in log2: only a surface at half the distance of what the samples show counts as missed
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
-# The least share of a sample at a pixel's very centre. Without it some pixels of a still scene would take many hundreds
-# of frames to settle, further than training looks, and settle wrongly.
-MIN_SHARE = 0.035
 
 Colour = list[Value]
 
@@ -332,9 +329,8 @@ def reconstruct(
         mismatch = 4 * gap / (gap + contrast)
         keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch + (row[CONTROLS + n] if output else 0))
         gathered = MAX_WEIGHT * bilinear[3] * keep * decay
-        nearness = exp2(-FALLOFF * distance)
-        added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3)) * nearness
-        alpha = maximum(added / (gathered + added + prior), MIN_SHARE * nearness)
+        added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3) - FALLOFF * distance)
+        alpha = added / (gathered + added + prior)
         blend = [mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB]
 
         result = [clamp(blend[c], 0, limit[c]) for c in RGB]

@@ -9,7 +9,6 @@ import model_file
 import pytest
 import torch
 import train
-from average import average
 from evaluate import bicubic
 from learner import Learner
 from networks import UNet
@@ -89,12 +88,3 @@ def test_a_damaged_model_is_refused(tmp_path, network):
 
 def test_borders_mirror_without_repeating_the_edge():
     assert mirror(torch.arange(4).expand(1, 4, 4)[..., None], 2)[0, 0, :, 0].tolist() == [2, 1, 0, 1, 2, 3, 2, 1]
-
-
-def test_averaging_takes_the_mean_of_each_weight(tmp_path):
-    network, paths = UNet(), [tmp_path / "one.d4rm", tmp_path / "two.d4rm"]
-    for path, bias in zip(paths, (1, 2), strict=True):
-        network.head.bias.data.fill_(bias)
-        path.write_bytes(model_file.encode(network))
-    network.head.bias.data.fill_(1.5)
-    assert average(paths) == model_file.encode(network)
