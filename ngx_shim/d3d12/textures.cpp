@@ -88,7 +88,7 @@ engine::ImageRegion Textures::stored_view(ID3D12Resource& resource, Role role, c
     const GUID name = storage_name(role);
     d3d::ComPtr<StoredView> view;
     UINT size = sizeof(IUnknown*);
-    if (FAILED(resource.GetPrivateData(name, &size, view.GetAddressOf()))) {
+    if (FAILED(resource.GetPrivateData(name, &size, static_cast<void*>(view.GetAddressOf())))) {
         view = new StoredView(context_, describe(interop_, resource, key), role, key);
         if (FAILED(resource.SetPrivateDataInterface(name, view.Get()))) {
             throw Failure(Result::platform_error, std::string(key) + " cannot keep its view");

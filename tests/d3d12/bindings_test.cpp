@@ -1,7 +1,6 @@
 // A game's own shader around our calls. The double runs no shaders, so this needs the real vkd3d-proton.
 #include <d3dcompiler.h>
 
-#include <bit>
 #include <catch2/catch_test_macros.hpp>
 
 #include "player.hpp"
@@ -54,8 +53,8 @@ private:
         parameters[0].DescriptorTable = {1, &range};
         parameters[1].Constants = {.Num32BitValues = 1};
         const D3D12_ROOT_SIGNATURE_DESC desc{2, parameters};
-        const auto serialise = std::bit_cast<decltype(&D3D12SerializeRootSignature)>(
-            GetProcAddress(GetModuleHandleW(L"d3d12.dll"), "D3D12SerializeRootSignature"));
+        const auto serialise = reinterpret_cast<decltype(&D3D12SerializeRootSignature)>(
+            reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"d3d12.dll"), "D3D12SerializeRootSignature")));
         ComPtr<ID3DBlob> blob;
         check_hresult(serialise(&desc, D3D_ROOT_SIGNATURE_VERSION_1, &blob, nullptr), "serialise a root signature");
         check_hresult(device.CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(),

@@ -11,7 +11,7 @@ class List final : public Object<List, ID3D12GraphicsCommandList, IID_ID3D12Grap
 public:
     List(Device& device, D3D12_COMMAND_LIST_TYPE type);
     static void fill_table(Table& table);
-    void* find_interface(REFIID id);
+    void* find_interface(REFIID id);  // NOLINT(bugprone-derived-method-shadowing-base-method): see Object
     /// False for someone else's wrapper around a list.
     [[nodiscard]] static bool is_own(const ID3D12GraphicsCommandList& list);
 

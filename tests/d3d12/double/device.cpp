@@ -119,6 +119,6 @@ void* const* Device::interop_table() {
 }  // namespace d4r::test::vkd3d
 
 // Exported by d3d12.def.
-HRESULT WINAPI D3D12CreateDevice(IUnknown*, D3D_FEATURE_LEVEL, REFIID id, void** made) {
-    return d4r::test::vkd3d::Device::create(id, made);
+HRESULT WINAPI D3D12CreateDevice(IUnknown*, D3D_FEATURE_LEVEL, REFIID iid, void** device) {
+    return d4r::test::vkd3d::Device::create(iid, device);
 }

@@ -11,7 +11,7 @@ class Device final : public Object<Device, ID3D12Device, IID_ID3D12Device> {
 public:
     Device();
     static void fill_table(Table& table);
-    void* find_interface(REFIID id);
+    void* find_interface(REFIID id);  // NOLINT(bugprone-derived-method-shadowing-base-method): see Object
 
     [[nodiscard]] const client::VulkanDevice& vulkan() const { return vulkan_; }
     [[nodiscard]] const VkPhysicalDeviceFeatures2& enabled_features() { return features_.chain(); }
