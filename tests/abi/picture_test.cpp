@@ -49,6 +49,17 @@ TEST_CASE("create flags describe the inputs", "[picture]") {
     CHECK(std::ranges::equal(with_alpha, truth, [](Texel a, Texel b) { return std::abs(a[3] - b[3]) < 0.02; }));
 }
 
+TEST_CASE("preset M shows the scene, with its alpha", "[picture]") {
+    const Host host;
+    const Habits habits{.flags = plain_flags | create_flag::upscale_alpha};
+    Game game(host, habits);
+    game.parameters().set(key::preset, Preset::m);
+    const Picture picture = game.play(8);
+    CHECK(difference(picture, game.truth()) < faithful);
+    CHECK(difference(picture, Game(host, habits).play(8)) > 0);
+    CHECK(std::ranges::equal(picture, game.truth(), [](Texel a, Texel b) { return std::abs(a[3] - b[3]) < 0.02; }));
+}
+
 TEST_CASE("exposure cancels the scene's brightness", "[picture]") {
     const Host host;
     const Picture plain = Game(host).play();
