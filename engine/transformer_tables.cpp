@@ -1,4 +1,4 @@
-// The tilings of each family of GPUs. tools/tune finds NVIDIA's; the general ones are chosen from RADV's register
+// The tilings of each family of GPUs. tools/tune times others; the general ones are chosen from RADV's register
 // counts.
 #include "engine/transformer_tiling.hpp"
 
