@@ -1,6 +1,7 @@
 // A game's own shader around our calls. The double runs no shaders, so this needs the real vkd3d-proton.
 #include <d3dcompiler.h>
 
+#include <bit>
 #include <catch2/catch_test_macros.hpp>
 
 #include "player.hpp"
