@@ -52,11 +52,13 @@ install_conda() {
 
 # private_apt DIR deb|deb-src ARG...: runs apt-get in a folder, with private state: no root, and the system stays as it is.
 private_apt() {
-    local state=$1 suite
+    local state=$1 mirror suite
     command -v apt-get >/dev/null || die "./dev needs Debian 12; elsewhere use Meson directly (docs/building.md)"
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 'Component: main' | sed -n 1p)
+    [[ $mirror ]] || die "apt's sources name no mirror of Debian 12 (bookworm)"
     mkdir -p "$state/lists/partial"
     for suite in bookworm bookworm-backports trixie; do
-        echo "$2 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $suite main"
+        echo "$2 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
     done >"$state/sources.list"
     local apt=(apt-get -qq -o "Dir::State::Lists=$state/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$state"
         -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=- -o "APT::Sandbox::User=$(id -un)")
