@@ -77,7 +77,9 @@ struct Upscaler::Impl {
 Upscaler::Upscaler(Device& device, const UpscalerDesc& desc) : impl_(std::make_unique<Impl>()) {
     Device::Impl& shared = device.impl();
     check_desc(shared.context, desc);
-    const Target target = make_target(shared.context.borrowed(), desc.enabled, desc.backend);
+    Target target = make_target(shared.context.borrowed(), desc.enabled, desc.backend);
+    target.split_skip =
+        desc.preset != Preset::m && UnetPlan(desc.output).skip0.size > shared.context.limits().maxStorageBufferRange;
     shared.free_idle_features();
     impl_->device = &shared;
     impl_->feature.emplace_back(shared.network(desc.preset, target), desc);

@@ -18,8 +18,8 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
     : plan(desc.output), own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
     const bool is_unet = features == nullptr;
-    if (is_unet &&
-        std::max({plan.tokens.size, plan.skip0.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
+    const UnetRegion skip = stages.splits_skip() ? plan.skip0.half(0) : plan.skip0;
+    if (is_unet && std::max({plan.tokens.size, skip.size, plan.up1.size}) > context.limits().maxStorageBufferRange) {
         throw Error(Fault::unsupported_device, "this output size needs larger storage buffers than the GPU offers");
     }
 
@@ -51,11 +51,25 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
         const FrameImages& now = turns[turn];
         const FrameImages& old = turns[1 - turn];
         VkSampler bilinear = stages.bilinear();
-        own_sets.write(turn, {weights.whole(), range(now.history.alias(), plan.tokens), range(kept, plan.skip0),
-                              range(kept, plan.up1), progress_word.whole(), exposure.whole(), exposure.whole(),
-                              general(old.history, bilinear), general(old.guide, bilinear), general(state, bilinear),
-                              general(old.alpha, bilinear), general(now.history), general(now.guide), general(state),
-                              general(now.alpha)});
+        std::vector<vk::Descriptor> descriptors{weights.whole(),
+                                                range(now.history.alias(), plan.tokens),
+                                                range(kept, skip),
+                                                range(kept, plan.up1),
+                                                progress_word.whole(),
+                                                exposure.whole(),
+                                                exposure.whole(),
+                                                general(old.history, bilinear),
+                                                general(old.guide, bilinear),
+                                                general(state, bilinear),
+                                                general(old.alpha, bilinear),
+                                                general(now.history),
+                                                general(now.guide),
+                                                general(state),
+                                                general(now.alpha)};
+        if (stages.splits_skip()) {
+            descriptors.emplace_back(range(kept, plan.skip0.half(1)));
+        }
+        own_sets.write(turn, descriptors);
     }
 }
 

@@ -7,11 +7,14 @@
 namespace d4r::engine {
 namespace {
 
-std::vector<VkDescriptorType> own_bindings() {
+std::vector<VkDescriptorType> own_bindings(const Target& target) {
     std::vector<VkDescriptorType> types(glsl::BIND_EXPOSURE, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
     types.resize(glsl::BIND_OLD_HISTORY, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
     types.resize(glsl::BIND_NEW_HISTORY, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
     types.resize(glsl::BIND_NEW_ALPHA + 1, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE);
+    if (target.split_skip) {
+        types.resize(glsl::BIND_SKIP_REST + 1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+    }
     return types;
 }
 
@@ -44,7 +47,7 @@ Stages::Stages(const vk::Context& context, const Target& target, const StageTili
       tiling_(tiling),
       has_layers_(has_layers),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
-      own_layout_(context, own_bindings()),
+      own_layout_(context, own_bindings(target)),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
       exposure_(layout_, {.spirv = shader("exposure", Backend::fp32)}) {}
@@ -75,8 +78,9 @@ vk::Pipeline Stages::build(std::string_view name, std::initializer_list<uint32_t
 void Stages::prepare(bool upscale_alpha) {
     vk::Pipeline& pipeline = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipeline.handle() == VK_NULL_HANDLE) {
+        const std::string name = layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed";
         pipeline = build(
-            layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed",
+            target_.split_skip ? name + "_split" : name,
             {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE, has_layers_ ? VK_FALSE : VK_TRUE});
     }
 }

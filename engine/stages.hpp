@@ -45,6 +45,7 @@ public:
     /// Builds the reconstruction that a feature needs, unless an earlier one did.
     void prepare(bool upscale_alpha);
 
+    [[nodiscard]] bool splits_skip() const { return target_.split_skip; }
     [[nodiscard]] const vk::SetLayout& own_layout() const { return own_layout_; }
     [[nodiscard]] const vk::SetLayout& game_layout() const { return game_layout_; }
     [[nodiscard]] VkSampler bilinear() const { return bilinear_.get(); }

@@ -7,8 +7,17 @@
 namespace d4r::engine {
 namespace {
 
-/// Weights, source, the first layer's skip, the second's, and the pool or result.
-constexpr size_t bindings = 5;
+/// Weights, source, the first layer's skip, the second's, and the pool or result; then the rest of a split skip.
+size_t bindings(const Target& target) {
+    return target.split_skip ? 6 : 5;
+}
+
+std::string_view shader_name(const UnetLayer& layer, const Target& target) {
+    if (layer.role != UnetRole::down) {
+        return "unet_decoder";
+    }
+    return target.split_skip && layer.level == 0 ? "unet_encoder_split" : "unet_encoder";
+}
 
 struct DispatchConstants {
     VkExtent2D size;
@@ -34,7 +43,7 @@ Unet::Unet(const vk::Context& context, const Model& model, const Target& target,
            GpuFamily family, std::span<const Tiling> table)
     : target_(target),
       shape_(team_shape(target, family, context.properties().subgroup.subgroupSize)),
-      set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
+      set_layout_(context, std::vector(bindings(target), VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
     for (size_t i = 0; i < unet_layers.size(); ++i) {
         weight_offsets_[i] = pack_layer(model, unet_layers[i], shape_, weights);
@@ -59,10 +68,9 @@ Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) cons
                                                    std::string(layer.shape.name) + " in teams of " +
                                                    std::to_string(shape_.lanes) + " lanes");
     }
-    const std::string_view name = layer.role == UnetRole::down ? "unet_encoder" : "unet_decoder";
     // Requiring a size limits the subgroups in a workgroup, so it is done only where a team is one subgroup.
     const uint32_t subgroup_size = target_.subgroup_size == shape_.lanes ? shape_.lanes : 0;
-    return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
+    return {tiling, vk::Pipeline(layout_, {.spirv = shader(shader_name(layer, target_), target_.backend),
                                            .constants = shader_constants(tiling, shape_),
                                            .subgroup_size = subgroup_size,
                                            .flags = flags})};
@@ -83,8 +91,15 @@ UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& bu
             }
             // A binding that the kernel leaves alone repeats one with the same access.
             const UnetRegion skip = layer.role == UnetRole::plain ? source : plan.results[layer.level];
-            sets_.write(set_index(first, last), {VkDescriptorBufferInfo{buffers.weights, 0, VK_WHOLE_SIZE},
-                                                 range(source), range(skip), range(plan.results[last]), range(result)});
+            const VkDescriptorBufferInfo weights{buffers.weights, 0, VK_WHOLE_SIZE};
+            if (unet.target_.split_skip && first == 0) {
+                const UnetRegion second_skip = last == first ? skip.half(0) : plan.results[last];
+                sets_.write(set_index(first, last), {weights, range(source), range(skip.half(0)), range(second_skip),
+                                                     range(result), range(skip.half(1))});
+            } else {
+                sets_.write(set_index(first, last),
+                            {weights, range(source), range(skip), range(plan.results[last]), range(result)});
+            }
         }
     }
 }

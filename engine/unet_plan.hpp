@@ -41,6 +41,8 @@ struct UnetRegion {
     VkDeviceSize offset = 0;  ///< a multiple of 256
     VkDeviceSize size = 0;
     bool kept = false;  ///< else it is in the temporary buffer
+
+    [[nodiscard]] UnetRegion half(VkDeviceSize index) const { return {offset + index * (size / 2), size / 2, kept}; }
 };
 
 struct UnetPlan {

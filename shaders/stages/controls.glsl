@@ -6,6 +6,19 @@ layout(constant_id = 6) const uint HEAD_WEIGHTS = 0;
 layout(set = 0, binding = BIND_SKIP) restrict readonly buffer Skip { uvec4 skip[]; };
 layout(set = 0, binding = BIND_DECODED) restrict readonly buffer Decoded { uvec4 decoded[]; };
 
+#ifdef SPLIT_SKIP
+layout(set = 0, binding = BIND_SKIP_REST) restrict readonly buffer SkipRest { uvec4 skip_rest[]; };
+
+uvec4 read_split_skip(uint index) {
+    const uint split = skip.length();
+    if (index < split) return skip[index];
+    return skip_rest[index - split];
+}
+#define READ_SKIP(index) read_split_skip(index)
+#else
+#define READ_SKIP(index) skip[index]
+#endif
+
 const uint DECODED_GROUPS = DECODED_CHANNELS / GROUP;
 
 // One group of the bilinear upsample of level 1, plus the skip.
@@ -17,7 +30,7 @@ uvec4 upsample_and_add(ivec2 token, uint group) {
     const uvec4 beside = decoded[(near.y * size.x + far.x) * DECODED_GROUPS + group];
     const uvec4 above = decoded[(far.y * size.x + near.x) * DECODED_GROUPS + group];
     const uvec4 across = decoded[(far.y * size.x + far.x) * DECODED_GROUPS + group];
-    uvec4 sum = skip[(token.y * frame.token_columns + token.x) * DECODED_GROUPS + group];
+    uvec4 sum = READ_SKIP((token.y * frame.token_columns + token.x) * DECODED_GROUPS + group);
     [[unroll]] for (uint i = 0; i < 4; ++i) {
         sum[i] = pack_pair(unpack_pair(sum[i]) + Pair(9.0 / 16) * unpack_pair(own[i]) +
                            Pair(3.0 / 16) * unpack_pair(beside[i]) + Pair(3.0 / 16) * unpack_pair(above[i]) +

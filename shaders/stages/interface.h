@@ -4,8 +4,8 @@
 const uint TILE_WIDTH = 8;
 const uint MATRIX_TILE_HEIGHT = 2;  // on the other backends it is specialised
 
-const uint FEATURES = 32;  // for each quad
-const uint CONTROLS = 16;  // for each quad, with its recurrent state
+const uint FEATURES = 32;       // for each quad
+const uint CONTROLS = 16;       // for each quad, with its recurrent state
 const uint FINE_CONTROLS = 24;  // preset M adds two for each pixel
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
@@ -26,6 +26,7 @@ const uint BIND_NEW_HISTORY = 11;
 const uint BIND_NEW_GUIDE = 12;
 const uint BIND_NEW_STATE = 13;
 const uint BIND_NEW_ALPHA = 14;
+const uint BIND_SKIP_REST = 15;  // only where the skip is too large for one binding
 
 // Set 1, the game's images.
 const uint BIND_COLOUR = 0;

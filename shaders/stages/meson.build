@@ -3,4 +3,6 @@ shader_variants += [
   {'name': 'input', 'source': files('input.comp')},
   {'name': 'reconstruct', 'source': files('reconstruct.comp')},
   {'name': 'reconstruct_typed', 'source': files('reconstruct.comp'), 'defines': ['-DTYPED_OUTPUT']},
+  {'name': 'reconstruct_split', 'source': files('reconstruct.comp'), 'defines': ['-DSPLIT_SKIP']},
+  {'name': 'reconstruct_typed_split', 'source': files('reconstruct.comp'), 'defines': ['-DTYPED_OUTPUT', '-DSPLIT_SKIP']},
 ]

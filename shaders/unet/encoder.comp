@@ -8,6 +8,9 @@
 layout(binding = 2) restrict writeonly buffer FirstSkip { uvec4 first_skip[]; };
 layout(binding = 3) restrict writeonly buffer SecondSkip { uvec4 second_skip[]; };
 layout(binding = 4) restrict writeonly buffer Pool { uvec4 pool[]; };
+#ifdef SPLIT_SKIP
+layout(binding = 5) restrict writeonly buffer FirstSkipRest { uvec4 first_skip_rest[]; };
+#endif
 
 const uint POOL_BASE = WIDTH * HEIGHT * ((FIRST_OUTPUTS / GROUP) | 1);
 
@@ -35,6 +38,13 @@ void write_level(Product p, uvec2 origin, uint layer) {
             values[j] = tile[(corner.y * p.width + corner.x) * pitch + item % groups + (offset.y * p.width + offset.x) * pitch];
             const uint index = tensor_index(at, size.x, p.layer_outputs) + group + tensor_index(offset, size.x, p.layer_outputs);
             if (layer == 0) {
+#ifdef SPLIT_SKIP
+                const uint split = first_skip.length();
+                if (index >= split) {
+                    first_skip_rest[index - split] = values[j];
+                    continue;
+                }
+#endif
                 first_skip[index] = values[j];
             } else {
                 second_skip[index] = values[j];

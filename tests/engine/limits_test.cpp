@@ -4,6 +4,7 @@
 #include "tests/support/gpu.hpp"
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include <limits>
 
@@ -11,6 +12,25 @@ namespace d4r::test {
 
 using engine::Frame;
 using engine::Upscaler;
+
+namespace {
+
+/// The same device, to which 128x128 is what 8192x8192 is to one with the least range that Vulkan allows.
+engine::BorrowedDevice with_small_range(engine::BorrowedDevice device) {
+    static constexpr uint32_t range = (1U << 27U) / (64 * 64);
+    static constexpr PFN_vkGetPhysicalDeviceProperties get_properties = [](VkPhysicalDevice gpu, auto* properties) {
+        vkGetPhysicalDeviceProperties(gpu, properties);
+        properties->limits.maxStorageBufferRange = range;
+    };
+    device.get_instance_proc_addr = [](VkInstance instance, const char* name) {
+        return std::string_view(name) == "vkGetPhysicalDeviceProperties"
+                   ? reinterpret_cast<PFN_vkVoidFunction>(get_properties)
+                   : vkGetInstanceProcAddr(instance, name);
+    };
+    return device;
+}
+
+}  // namespace
 
 TEST_CASE("a feature outside the limits is refused before anything is allocated", "[limits]") {
     const Gpu gpu(engine::Backend::fp32);
@@ -41,16 +61,34 @@ TEST_CASE("the smallest and the longest outputs are filled", "[limits]") {
     }
 }
 
-TEST_CASE("8192x8192 fits the device, or is refused for its buffer range", "[limits]") {
+TEST_CASE("the largest output is accepted, with every binding in range", "[limits][range]") {
     const Gpu gpu(engine::Backend::fp32);
     engine::Device device(gpu.borrowed());
-    const engine::UpscalerDesc desc = Scene{.output = {8192, 8192}}.desc(gpu);
-    constexpr uint32_t largest_tensor = 2048 * 2048 * 32 * 2;
-    if (gpu.context().limits().maxStorageBufferRange < largest_tensor) {
-        CHECK_REFUSED(Upscaler(device, desc), unsupported_device, "storage buffers");
-    } else {
-        CHECK_NOTHROW(Upscaler(device, desc));
+    CHECK_NOTHROW(Upscaler(device, Scene{.output = {8192, 8192}}.desc(gpu)));
+}
+
+TEST_CASE("a skip that is bound as two halves gives the same picture", "[limits][range]") {
+    using engine::Backend;
+    const Gpu gpu(GENERATE(DeviceOptions{.backend = Backend::fp32}, DeviceOptions{.backend = Backend::coopmat},
+                           DeviceOptions{.backend = Backend::fp16, .api_version = VK_API_VERSION_1_2}));
+    engine::Device roomy(gpu.borrowed());
+    engine::Device cramped(with_small_range(gpu.borrowed()));
+    const Scene scene{.output = {70, 120}, .render = {35, 60}};
+    Upscaler whole(roomy, scene.desc(gpu));
+    Upscaler split(cramped, scene.desc(gpu));
+    for (int frame = 0; frame < 3; ++frame) {
+        const Inputs inputs = scene.inputs(frame);
+        CHECK(largest_difference(upscale(gpu, split, inputs), upscale(gpu, whole, inputs)) == 0);
     }
+    CHECK_REFUSED(Upscaler(cramped, Scene{.output = {129, 128}}.desc(gpu)), unsupported_device, "storage buffers");
+}
+
+TEST_CASE("preset M is refused by name where its tensors are out of range", "[limits][range]") {
+    const Gpu gpu(engine::Backend::fp32);
+    engine::Device cramped(with_small_range(gpu.borrowed()));
+    engine::UpscalerDesc desc = Scene{}.desc(gpu);
+    desc.preset = engine::Preset::m;
+    CHECK_REFUSED(Upscaler(cramped, desc), unsupported_device, "preset M at this output size");
 }
 
 TEST_CASE("a bad frame is refused by name, and leaves the history alone", "[limits]") {
