@@ -7,8 +7,8 @@
 #include "ngx_shim/failure.hpp"
 #include "ngx_shim/immortal.hpp"
 #include "ngx_shim/log.hpp"
-#include "ngx_shim/user_settings.hpp"
 #include "ngx_shim/plan.hpp"
+#include "ngx_shim/user_settings.hpp"
 
 namespace d4r::ngx {
 

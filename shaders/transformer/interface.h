@@ -1,8 +1,9 @@
-// What the host and the transformer's shaders agree on. This file is both GLSL and C++ (see engine/transformer_plan.hpp).
+// What the host and the transformer's shaders agree on.
+// This file is both GLSL and C++ (see engine/transformer_plan.hpp).
 
 const uint WINDOW_SIDE = 4;
 const uint WINDOW_TOKENS = 16;
-const uint PATCH_TOKENS = 4;   // merged into one token of the next level
+const uint PATCH_TOKENS = 4;  // merged into one token of the next level
 const uint HEAD_CHANNELS = 32;
 const uint MLP_GROWTH = 4;
 
@@ -26,7 +27,7 @@ struct WeightPlaces {
     uint biases;
     uint patch_matrices;  // of the merge or expand
     uint patch_biases;
-    uint positions;       // [head][query][key]
+    uint positions;  // [head][query][key]
 };
 
 struct BlockConstants {

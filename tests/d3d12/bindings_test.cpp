@@ -54,8 +54,9 @@ private:
         parameters[0].DescriptorTable = {1, &range};
         parameters[1].Constants = {.Num32BitValues = 1};
         const D3D12_ROOT_SIGNATURE_DESC desc{2, parameters};
-        const auto serialise = reinterpret_cast<decltype(&D3D12SerializeRootSignature)>(
-            reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"d3d12.dll"), "D3D12SerializeRootSignature")));
+        void* const entry =
+            reinterpret_cast<void*>(GetProcAddress(GetModuleHandleW(L"d3d12.dll"), "D3D12SerializeRootSignature"));
+        const auto serialise = reinterpret_cast<decltype(&D3D12SerializeRootSignature)>(entry);
         ComPtr<ID3DBlob> blob;
         check_hresult(serialise(&desc, D3D_ROOT_SIGNATURE_VERSION_1, &blob, nullptr), "serialise a root signature");
         check_hresult(device.CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(),
