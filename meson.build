@@ -40,6 +40,11 @@ subdir('deps')
 subdir('shaders')
 subdir('engine')
 subdir('ngx_shim')
+subdir('tools/client')
+install_dep = declare_dependency()
+if not is_windows
+  subdir('tools/install')
+endif
 subdir('tools/cli')
 if not is_windows
   subdir('proxy')

@@ -1,6 +1,6 @@
 #include "engine/checks.hpp"
 
-#include "engine/formats.hpp"
+#include "engine/base/formats.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The engine's preconditions. Each check throws an Error that names the bad argument.
 #pragma once
 
-#include "engine/vk/context.hpp"
+#include "engine/base/context.hpp"
 
 namespace d4r::engine {
 

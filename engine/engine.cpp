@@ -1,8 +1,8 @@
 #include "engine/engine.hpp"
 
-#include "engine/background.hpp"
+#include "engine/base/background.hpp"
 #include "engine/checks.hpp"
-#include "engine/embedded.hpp"
+#include "engine/base/embedded.hpp"
 #include "engine/feature.hpp"
 #include "engine/user_model.hpp"
 

@@ -1,6 +1,6 @@
 #include "engine/feature.hpp"
 
-#include "engine/frame_constants.hpp"
+#include "engine/stages/frame_constants.hpp"
 
 namespace d4r::engine {
 namespace {

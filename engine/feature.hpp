@@ -1,7 +1,7 @@
 // One upscaled view on the GPU. It outlives its Upscaler for as long as recorded frames may use it.
 #pragma once
 
-#include "engine/feature_memory.hpp"
+#include "engine/stages/feature_memory.hpp"
 #include "engine/frame_queue.hpp"
 #include "engine/network.hpp"
 #include "engine/overlay/overlay.hpp"

@@ -2,7 +2,7 @@
 // number to a word that the CPU can read.
 #pragma once
 
-#include "engine/vk/commands.hpp"
+#include "engine/base/commands.hpp"
 
 namespace d4r::engine {
 

@@ -1,6 +1,6 @@
 #include "engine/network.hpp"
 
-#include "engine/embedded.hpp"
+#include "engine/base/embedded.hpp"
 
 #include <algorithm>
 

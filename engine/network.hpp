@@ -1,7 +1,7 @@
 // A preset made ready for one backend: its pipelines and weights, which all features of a device share.
 #pragma once
 
-#include "engine/trunk.hpp"
+#include "engine/networks/trunk.hpp"
 
 namespace d4r::engine {
 

@@ -1,8 +1,8 @@
 #include "engine/user_model.hpp"
 
-#include "engine/layers/graph.hpp"
-#include "engine/stages.hpp"
-#include "engine/transformer_packing.hpp"
+#include "engine/networks/table/graph.hpp"
+#include "engine/stages/stages.hpp"
+#include "engine/networks/transformer/packing.hpp"
 
 #include <fstream>
 

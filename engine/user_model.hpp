@@ -1,7 +1,7 @@
 // A model file of the user's own, to run in place of a preset's.
 #pragma once
 
-#include "engine/model.hpp"
+#include "engine/models/model.hpp"
 
 #include <filesystem>
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "engine/checks.hpp"
-#include "engine/formats.hpp"
+#include "engine/base/formats.hpp"
 #include "ngx_shim/failure.hpp"
 
 namespace d4r::ngx {

@@ -17,14 +17,14 @@ sanitized_build() {
 }
 
 sanitize_address() {
-    sanitized_build address,undefined tests/faults/fault_tests tests/fuzz/reader_tests
-    "$sanitized/tests/faults/fault_tests"
+    sanitized_build address,undefined tests/runtime/faults/fault_tests tests/fuzz/reader_tests
+    "$sanitized/tests/runtime/faults/fault_tests"
     "$sanitized/tests/fuzz/reader_tests" '[fuzz]'
 }
 
 sanitize_thread() {
-    sanitized_build thread tests/faults/fault_tests
-    "$sanitized/tests/faults/fault_tests" '[threads]'
+    sanitized_build thread tests/runtime/faults/fault_tests
+    "$sanitized/tests/runtime/faults/fault_tests" '[threads]'
 }
 
 run_sanitize() {

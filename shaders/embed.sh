@@ -1,13 +1,13 @@
 #!/bin/sh
 # Usage: embed.sh FUNCTION FILE...
-# Prints the C++ of a function from engine/embedded.hpp that lists these files. The assembler reads them, which takes a
+# Prints the C++ of a function from engine/base/embedded.hpp that lists these files. The assembler reads them, which takes a
 # hundredth of the time that a compiler needs for a list of numbers. Their checksums make the text change when they do.
 set -eu
 function=$1
 shift
 
 cat <<'TEXT'
-#include "engine/embedded.hpp"
+#include "engine/base/embedded.hpp"
 #ifdef _WIN32
 #define CONSTANTS ".section .rdata,\"dr\"\n"
 #else

@@ -3,11 +3,11 @@
 shader_variants = []
 
 subdir('capture')
-subdir('layers')
+subdir('networks/table')
+subdir('networks/transformer')
+subdir('networks/unet')
 subdir('overlay')
 subdir('stages')
-subdir('transformer')
-subdir('unet')
 
 # Games may create a Vulkan 1.1 device, which takes SPIR-V 1.3.
 target_environments = {'fp32': 'vulkan1.1', 'fp16': 'vulkan1.1', 'coopmat': 'vulkan1.2'}

@@ -1,7 +1,7 @@
 // Sharpening and the debug views. The reconstruction writes its picture here, and they make the game's output of it.
 #pragma once
 
-#include "engine/feature_memory.hpp"
+#include "engine/stages/feature_memory.hpp"
 #include "engine/overlay/pipelines.hpp"
 
 namespace d4r::engine {

@@ -1,7 +1,7 @@
 // The box in the picture's corner that tells the player what runs, at which sizes, and how long the GPU takes.
 #pragma once
 
-#include "engine/feature_memory.hpp"
+#include "engine/stages/feature_memory.hpp"
 #include "engine/overlay/pipelines.hpp"
 
 namespace d4r::engine {

@@ -1,6 +1,6 @@
 #include "engine/overlay/pipelines.hpp"
 
-#include "engine/embedded.hpp"
+#include "engine/base/embedded.hpp"
 
 namespace d4r::engine {
 

@@ -1,7 +1,7 @@
 // The overlay's pipelines, which the features of a network share. Each is built when it is first wanted.
 #pragma once
 
-#include "engine/stages.hpp"
+#include "engine/stages/stages.hpp"
 
 namespace d4r::engine {
 

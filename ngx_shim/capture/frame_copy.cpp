@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "engine/embedded.hpp"
-#include "engine/formats.hpp"
+#include "engine/base/embedded.hpp"
+#include "engine/base/formats.hpp"
 #include "ngx_shim/capture/description.hpp"
 #include "ngx_shim/capture/texel_layout.hpp"
 

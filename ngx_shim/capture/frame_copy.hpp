@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "engine/vk/commands.hpp"
+#include "engine/base/commands.hpp"
 #include "ngx_shim/capture/call.hpp"
 
 namespace d4r::ngx::capture {

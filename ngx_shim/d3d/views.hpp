@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "engine/vk/context.hpp"
+#include "engine/base/context.hpp"
 #include "ngx_shim/requests.hpp"
 
 namespace d4r::ngx::d3d {

@@ -1,6 +1,6 @@
 #include "ngx_shim/d3d11/submissions.hpp"
 
-#include "engine/vk/commands.hpp"
+#include "engine/base/commands.hpp"
 
 namespace d4r::ngx::d3d11 {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/vk/resources.hpp"
+#include "engine/base/resources.hpp"
 #include "ngx_shim/d3d/com.hpp"
 #include "ngx_shim/d3d/dxvk.hpp"
 #include "ngx_shim/d3d/views.hpp"

@@ -2,7 +2,7 @@
 
 #include <d3d11.h>
 
-#include "engine/vk/commands.hpp"
+#include "engine/base/commands.hpp"
 #include "ngx_shim/d3d11/submissions.hpp"
 
 namespace d4r::ngx::d3d11 {

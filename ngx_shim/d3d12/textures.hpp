@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "engine/vk/context.hpp"
+#include "engine/base/context.hpp"
 #include "ngx_shim/d3d12/vkd3d.hpp"
 #include "ngx_shim/requests.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "engine/formats.hpp"
+#include "engine/base/formats.hpp"
 #include "ngx_shim/failure.hpp"
 
 namespace d4r::ngx::vulkan {

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 
-#include "engine/vk/context.hpp"
+#include "engine/base/context.hpp"
 #include "ngx/vulkan.hpp"
 #include "ngx_shim/requests.hpp"
 

@@ -1,4 +1,4 @@
-// What the host and the stage shaders agree on. This file is both GLSL and C++ (see engine/stage_interface.hpp).
+// What the host and the stage shaders agree on. This file is both GLSL and C++ (see engine/stages/interface.hpp).
 
 // A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
 const uint TILE_WIDTH = 8;

@@ -2,7 +2,7 @@
 
 #ifdef TYPED_OUTPUT
 // Before Vulkan 1.3 a shader must name the format. The bindings that a frame does not use hold placeholders.
-// In the order of typed_output_formats in engine/formats.hpp.
+// In the order of typed_output_formats in engine/base/formats.hpp.
 layout(set = 1, binding = BIND_OUTPUT + 0, rgba16f) writeonly uniform image2D output_rgba16f;
 layout(set = 1, binding = BIND_OUTPUT + 1, rgba32f) writeonly uniform image2D output_rgba32f;
 layout(set = 1, binding = BIND_OUTPUT + 2, r11f_g11f_b10f) writeonly uniform image2D output_r11g11b10f;

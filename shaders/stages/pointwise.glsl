@@ -1,5 +1,5 @@
 // A 1x1 convolution of the workgroup's tokens, from one part of the tile to another. Unlike the trunk's product, it
-// keeps almost nothing in registers, which the stages are short of. engine/pointwise_packing.hpp lays out the weights.
+// keeps almost nothing in registers, which the stages are short of. engine/base/pointwise_packing.hpp lays out the weights.
 //
 // A layer is accumulate() for each run of its inputs in turn, then finish(). accumulate() begins with a barrier, and
 // the result needs another.

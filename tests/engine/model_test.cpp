@@ -1,5 +1,5 @@
-#include "engine/embedded.hpp"
-#include "engine/stages.hpp"
+#include "engine/base/embedded.hpp"
+#include "engine/stages/stages.hpp"
 #include "tests/engine/refusal.hpp"
 
 #include <catch2/catch_test_macros.hpp>

@@ -1,6 +1,6 @@
 #include "tests/engine/reference_stages.hpp"
 
-#include "engine/stages.hpp"
+#include "engine/stages/stages.hpp"
 #include "tests/support/half.hpp"
 
 #include <algorithm>

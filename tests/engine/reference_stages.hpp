@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tests/engine/game.hpp"
-#include "tests/trunk/reference.hpp"
+#include "tests/engine/networks/unet/reference.hpp"
 
 namespace d4r::test {
 

@@ -1,7 +1,7 @@
 #include "tests/engine/stage_rig.hpp"
 
-#include "engine/frame_constants.hpp"
-#include "tests/trunk/reference.hpp"
+#include "engine/stages/frame_constants.hpp"
+#include "tests/engine/networks/unet/reference.hpp"
 
 namespace d4r::test {
 

@@ -1,7 +1,7 @@
 // The stage kernels alone, with seeded random weights and their memory open to the test.
 #pragma once
 
-#include "engine/feature_memory.hpp"
+#include "engine/stages/feature_memory.hpp"
 #include "tests/engine/game.hpp"
 
 #include <random>

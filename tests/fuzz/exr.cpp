@@ -1,11 +1,11 @@
 // A sequence's images. Of the compressions only ZIP has a checksum, and the others reach the code behind it.
-#include "client/exr.hpp"
+#include "tools/client/exr.hpp"
 
 #include <tinyexr.h>
 
 #include <memory>
 
-#include "client/error.hpp"
+#include "tools/client/error.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace d4r::fuzz {

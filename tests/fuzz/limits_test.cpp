@@ -7,8 +7,8 @@
 
 #include <fstream>
 
-#include "client/exr.hpp"
-#include "client/sequence.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/sequence.hpp"
 #include "engine/user_model.hpp"
 #include "ngx_shim/capture/description.hpp"
 #include "ngx_shim/capture/reader.hpp"

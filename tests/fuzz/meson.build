@@ -4,21 +4,21 @@ endif
 
 # The readers are compiled again here, so that an instrumented build needs nothing else.
 fuzz_dependencies = [ngx_abi_dep, fmt_dep, json_dep, tinyexr_dep, zstd_dep]
-fuzz_includes = [root_include, client_include]
+fuzz_includes = root_include
 fuzz_targets = static_library(
   'fuzz_targets',
-  '../../engine/layers/choice.cpp',
-  '../../engine/layers/graph.cpp',
-  '../../engine/layers/known.cpp',
-  '../../engine/layers/memory.cpp',
-  '../../engine/layers/packing.cpp',
-  '../../engine/layers/tiling.cpp',
-  '../../engine/model.cpp',
-  '../../tools/cli/client/exr.cpp',
-  '../../tools/cli/client/files.cpp',
-  '../../tools/cli/client/frame.cpp',
-  '../../tools/cli/client/image.cpp',
-  '../../tools/cli/client/sequence.cpp',
+  '../../engine/networks/table/choice.cpp',
+  '../../engine/networks/table/graph.cpp',
+  '../../engine/networks/table/known.cpp',
+  '../../engine/networks/table/memory.cpp',
+  '../../engine/networks/table/packing.cpp',
+  '../../engine/networks/table/tiling.cpp',
+  '../../engine/models/model.cpp',
+  '../../tools/client/exr.cpp',
+  '../../tools/client/files.cpp',
+  '../../tools/client/frame.cpp',
+  '../../tools/client/image.cpp',
+  '../../tools/client/sequence.cpp',
   'capture.cpp',
   'exr.cpp',
   'model.cpp',

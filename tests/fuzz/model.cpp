@@ -1,7 +1,7 @@
-#include "engine/model.hpp"
+#include "engine/models/model.hpp"
 
-#include "engine/layers/memory.hpp"
-#include "engine/layers/packing.hpp"
+#include "engine/networks/table/memory.hpp"
+#include "engine/networks/table/packing.hpp"
 #include "tests/fuzz/model_file.hpp"
 
 namespace d4r::fuzz {

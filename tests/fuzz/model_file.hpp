@@ -1,7 +1,7 @@
 // Writes model files from docs/model-format.md, valid or not.
 #pragma once
 
-#include "engine/model.hpp"
+#include "engine/models/model.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace d4r::fuzz {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <random>
 
-#include "client/files.hpp"
+#include "tools/client/files.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace d4r::fuzz {

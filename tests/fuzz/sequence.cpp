@@ -1,9 +1,9 @@
-#include "client/sequence.hpp"
+#include "tools/client/sequence.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "client/error.hpp"
+#include "tools/client/error.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace d4r::fuzz {

@@ -1,9 +1,9 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "client/d3d11_host.hpp"
-#include "client/d3d12_device.hpp"
-#include "client/d3d12_texture.hpp"
+#include "tools/client/d3d11_host.hpp"
+#include "tools/client/d3d12_device.hpp"
+#include "tools/client/d3d12_texture.hpp"
 #include "rig.hpp"
 
 namespace d4r::games {

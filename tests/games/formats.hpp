@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "client/texels.hpp"
+#include "tools/client/texels.hpp"
 
 namespace d4r::games {
 

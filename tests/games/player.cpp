@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "client/score.hpp"
+#include "tools/client/score.hpp"
 
 namespace d4r::games {
 namespace {

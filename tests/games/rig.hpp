@@ -4,8 +4,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <optional>
 
-#include "client/host.hpp"
-#include "client/library.hpp"
+#include "tools/client/host.hpp"
+#include "tools/client/library.hpp"
 #include "formats.hpp"
 #include "ngx/keys.hpp"
 

@@ -1,7 +1,7 @@
 // What the test game draws: a ball that crosses a drifting wall, with detail finer than the render size can show.
 #pragma once
 
-#include "client/frame.hpp"
+#include "tools/client/frame.hpp"
 
 namespace d4r::games {
 

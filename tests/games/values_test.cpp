@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "client/score.hpp"
+#include "tools/client/score.hpp"
 #include "player.hpp"
 
 namespace d4r::games {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/formats.hpp"
+#include "engine/base/formats.hpp"
 #include "ngx/vulkan.hpp"
 
 namespace d4r::games {

@@ -1,7 +1,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "client/library.hpp"
+#include "tools/client/library.hpp"
 #include "ngx/extension.hpp"
 #include "ngx/keys.hpp"
 #include "ngx/vulkan.hpp"

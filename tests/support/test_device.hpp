@@ -1,8 +1,8 @@
 // A Vulkan device of our own, with exactly the features that one backend needs. Free of Catch2, so tools can use it.
 #pragma once
 
-#include "engine/target.hpp"
-#include "engine/vk/commands.hpp"
+#include "engine/base/target.hpp"
+#include "engine/base/commands.hpp"
 
 #include <cstring>
 #include <functional>

@@ -1,9 +1,9 @@
 #include "clip.hpp"
 
-#include "client/hosts.hpp"
-#include "client/library.hpp"
-#include "client/scene.hpp"
-#include "client/score.hpp"
+#include "tools/client/hosts.hpp"
+#include "tools/client/library.hpp"
+#include "tools/client/scene.hpp"
+#include "tools/client/score.hpp"
 
 namespace d4r::test {
 

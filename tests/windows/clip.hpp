@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "client/game.hpp"
+#include "tools/client/game.hpp"
 
 namespace d4r::test {
 

@@ -2,8 +2,8 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "client/d3d11_host.hpp"
-#include "client/score.hpp"
+#include "tools/client/d3d11_host.hpp"
+#include "tools/client/score.hpp"
 #include "clip.hpp"
 #include "ngx/keys.hpp"
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <string>
 
-#include "client/hosts.hpp"
-#include "client/vulkan_host.hpp"
+#include "tools/client/hosts.hpp"
+#include "tools/client/vulkan_host.hpp"
 #include "clip.hpp"
 #include "msvc/clients.hpp"
 #include "ngx/d3d.hpp"

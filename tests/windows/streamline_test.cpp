@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <string>
 
-#include "client/direct3d.hpp"
-#include "client/hosts.hpp"
-#include "client/vulkan_host.hpp"
+#include "tools/client/direct3d.hpp"
+#include "tools/client/hosts.hpp"
+#include "tools/client/vulkan_host.hpp"
 #include "clip.hpp"
 #include "ngx/d3d.hpp"
 #include "ngx/keys.hpp"

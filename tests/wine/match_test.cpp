@@ -6,8 +6,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
 
-#include "client/exr.hpp"
-#include "client/score.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/score.hpp"
 #include "stored_scene.hpp"
 
 using namespace d4r::client;
@@ -23,7 +23,7 @@ constexpr uint32_t frame_count = 16;
 Arguments install_game(const Workspace& work, const std::string& overrides = "") {
     const char* build = std::getenv("D4R_WINDOWS_BUILD");
     if (!build) SKIP("needs the Windows build and Wine, which ./dev test provides");
-    for (const char* file : {"tools/cli/d4r.exe", "ngx_shim/_nvngx.dll", "tests/d3d12/double/d3d12.dll"}) {
+    for (const char* file : {"tools/cli/d4r.exe", "ngx_shim/_nvngx.dll", "tests/interop/d3d12/double/d3d12.dll"}) {
         const std::filesystem::path source = std::filesystem::path(build) / file;
         std::filesystem::copy_file(source, work / source.filename());
     }

@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "client/error.hpp"
-#include "client/looping_tile.hpp"
-#include "client/vulkan_host.hpp"
+#include "tools/client/error.hpp"
+#include "tools/client/looping_tile.hpp"
+#include "tools/client/vulkan_host.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "client/game.hpp"
-#include "client/host.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/host.hpp"
 #include "replay/choices.hpp"
 
 namespace d4r::cli {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "client/image.hpp"
+#include "tools/client/image.hpp"
 
 namespace d4r::cli {
 

@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "client/files.hpp"
-#include "client/hosts.hpp"
-#include "client/png.hpp"
-#include "client/scene.hpp"
-#include "client/score.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/hosts.hpp"
+#include "tools/client/png.hpp"
+#include "tools/client/scene.hpp"
+#include "tools/client/score.hpp"
 #include "commands.hpp"
 #include "comparison.hpp"
 #include "report.hpp"

@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "client/files.hpp"
-#include "client/hosts.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/hosts.hpp"
 #include "commands.hpp"
-#include "install/commands.hpp"
+#include "tools/install/commands.hpp"
 
 namespace d4r::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string>
 
-#include "client/game.hpp"
+#include "tools/client/game.hpp"
 
 namespace d4r::cli {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <string>
 
-#include "client/exr.hpp"
-#include "client/files.hpp"
-#include "client/hosts.hpp"
-#include "client/score.hpp"
-#include "client/sequence.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/hosts.hpp"
+#include "tools/client/score.hpp"
+#include "tools/client/sequence.hpp"
 #include "commands.hpp"
 #include "report.hpp"
 

@@ -1,7 +1,7 @@
 // A device with everything that d4r's layer would enable, and robustness off or as vkd3d-proton sets it.
 #pragma once
 
-#include "engine/vk/context.hpp"
+#include "engine/base/context.hpp"
 
 namespace d4r::radv {
 

@@ -1,6 +1,6 @@
 #include "tools/radv/frames.hpp"
 
-#include "engine/vk/resources.hpp"
+#include "engine/base/resources.hpp"
 
 namespace d4r::radv {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/radv/interceptor.hpp"
 
-#include "engine/embedded.hpp"
-#include "engine/vk/context.hpp"
+#include "engine/base/embedded.hpp"
+#include "engine/base/context.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,8 +1,8 @@
 // Checks every pixel of every output on the GPU, so that frames stay in flight.
 #pragma once
 
-#include "client/vulkan_device.hpp"
-#include "engine/vk/commands.hpp"
+#include "tools/client/vulkan_device.hpp"
+#include "engine/base/commands.hpp"
 #include "ngx/vulkan.hpp"
 
 namespace d4r::soak {

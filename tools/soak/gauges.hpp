@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "client/game.hpp"
-#include "client/vulkan_device.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::soak {
 

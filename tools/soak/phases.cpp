@@ -5,8 +5,8 @@
 #include <deque>
 #include <random>
 
-#include "client/looping_tile.hpp"
-#include "client/vulkan_host.hpp"
+#include "tools/client/looping_tile.hpp"
+#include "tools/client/vulkan_host.hpp"
 #include "ngx/keys.hpp"
 #include "tools/soak/finite.hpp"
 #include "tools/soak/gauges.hpp"

@@ -1,7 +1,7 @@
 // A game that runs for long, through the library's exports.
 #pragma once
 
-#include "client/game.hpp"
+#include "tools/client/game.hpp"
 
 namespace d4r::soak {
 

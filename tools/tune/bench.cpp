@@ -1,6 +1,6 @@
 #include "tools/tune/bench.hpp"
 
-#include "tests/trunk/reference.hpp"
+#include "tests/engine/networks/unet/reference.hpp"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 // Times a run of trunk dispatches on random data, and checks its results on the device.
 #pragma once
 
-#include "engine/unet.hpp"
+#include "engine/networks/unet/unet.hpp"
 #include "tests/support/test_device.hpp"
 
 #include <mutex>

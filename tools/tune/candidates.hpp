@@ -1,7 +1,7 @@
 // Draws tilings that are worth the time to compile.
 #pragma once
 
-#include "engine/unet_tiling.hpp"
+#include "engine/networks/unet/tiling.hpp"
 
 #include <random>
 
@@ -25,7 +25,7 @@ struct Slot {
 [[nodiscard]] std::optional<engine::Tiling> draw_tiling(Slot slot, const engine::TeamShape& shape,
                                                         const engine::Tiling* near, std::mt19937& random);
 
-/// As a row of engine/unet_tables.cpp.
+/// As a row of engine/networks/unet/tables.cpp.
 [[nodiscard]] std::string table_row(const engine::Tiling& tiling);
 [[nodiscard]] engine::Tiling parse_row(const std::string& row);
 

@@ -1,7 +1,7 @@
 // Times a layer table's dispatches over many tilings, beside the ones that the engine would choose.
-#include "engine/layers/layers.hpp"
+#include "engine/networks/table/layers.hpp"
 
-#include "engine/embedded.hpp"
+#include "engine/base/embedded.hpp"
 #include "engine/user_model.hpp"
 #include "tests/support/half.hpp"
 #include "tools/tune/bench.hpp"

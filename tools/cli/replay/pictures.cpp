@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "client/score.hpp"
+#include "tools/client/score.hpp"
 #include "ngx_shim/capture/texel_layout.hpp"
 
 namespace d4r::cli {

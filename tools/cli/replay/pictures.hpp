@@ -1,7 +1,7 @@
 // Output texels as pictures, and how two of them differ.
 #pragma once
 
-#include "client/image.hpp"
+#include "tools/client/image.hpp"
 #include "ngx_shim/capture/call.hpp"
 
 namespace d4r::cli {

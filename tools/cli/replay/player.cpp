@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "client/error.hpp"
+#include "tools/client/error.hpp"
 #include "ngx_shim/capture/texel_layout.hpp"
 #include "replay/listing.hpp"
 

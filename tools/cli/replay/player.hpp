@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "client/vulkan_host.hpp"
+#include "tools/client/vulkan_host.hpp"
 #include "ngx_shim/capture/reader.hpp"
 #include "replay/choices.hpp"
 

@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <fstream>
 
-#include "client/exr.hpp"
-#include "client/files.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/files.hpp"
 #include "commands.hpp"
 #include "replay/listing.hpp"
 #include "replay/pictures.hpp"

@@ -1,0 +1,113 @@
+#include "engine/networks/transformer/transformer.hpp"
+
+#include "engine/base/embedded.hpp"
+
+namespace d4r::engine {
+namespace {
+
+/// Weights, features, levels.
+constexpr size_t bindings = 3;
+constexpr VkDeviceSize vector_bytes = 16;
+/// What every GPU allows along one axis of a dispatch.
+constexpr uint32_t most_workgroups = 65535;
+
+}  // namespace
+
+Transformer::Transformer(const vk::Context& context, const Target& target, const TransformerWeights& weights)
+    : target_(target),
+      places_(weights.places),
+      fragments_(weights.fragments),
+      set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
+      layout_(context, {set_layout_.handle()}, sizeof(glsl::BlockConstants)) {
+    if (may_hold_fragments(target)) {
+        prepare_ = vk::Pipeline(
+            layout_, {.spirv = shader("transformer_prepare", target.backend), .subgroup_size = target.subgroup_size});
+    }
+}
+
+Transformer::Kernel Transformer::build(BlockKind kind, const BlockTiling& tiling, VkPipelineCreateFlags flags) const {
+    if (!fits(kind, tiling, target_, layout_.context().limits())) {
+        throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of preset M");
+    }
+    const std::string name = std::string(kind == BlockKind::head ? "transformer_head" : "transformer_block") +
+                             (tiling.fragments ? "_fragments" : "");
+    return {tiling,
+            vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
+                                   .constants = shader_constants(kind, tiling, target_),
+                                   .subgroup_size = target_.backend == Backend::coopmat ? target_.subgroup_size : 0,
+                                   .flags = flags})};
+}
+
+Transformer::Kernels Transformer::build_all() const {
+    const BlockTable table = transformer_table(target_, gpu_family(layout_.context().properties().core));
+    Kernels kernels;
+    for (size_t kind = 0; kind < block_kinds; ++kind) {
+        kernels[kind] = build(static_cast<BlockKind>(kind), table[kind]);
+    }
+    return kernels;
+}
+
+TransformerPass::TransformerPass(const Transformer& transformer, VkExtent2D level0, const vk::Buffer& weights)
+    : transformer_(&transformer), level0_(level0), sets_(transformer.set_layout_, 1) {
+    const vk::Context& context = transformer.layout_.context();
+    const VkDeviceSize feature_bytes = tensor_bytes(level0, transformer_tensors.front());
+    if (feature_bytes > context.limits().maxStorageBufferRange) {
+        throw Error(Fault::unsupported_device,
+                    "preset M at this output size needs larger storage buffers than the GPU offers");
+    }
+    features_ = {context, feature_bytes, vk::Unbound{}};
+    levels_ = {context, levels_bytes(level0), vk::Unbound{}};
+    vk::bind_together(context, {}, std::array{&features_, &levels_});
+    sets_.write(0, {weights.whole(), features_.whole(), levels_.whole()});
+}
+
+void TransformerPass::prepare_weights(const vk::Commands& commands) const {
+    if (may_hold_fragments(transformer_->target_)) {
+        commands.bind(transformer_->layout_, {sets_[0]});
+        commands.dispatch(transformer_->prepare_, 1);
+    }
+}
+
+void TransformerPass::record(const vk::Commands& commands, size_t step, const Transformer::Kernel& kernel) const {
+    commands.bind(transformer_->layout_, {sets_[0]});
+    commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline.handle());
+    dispatch(commands, step, kernel.tiling);
+}
+
+void TransformerPass::record_blocks(const vk::Commands& commands, const Transformer::Kernels& kernels) const {
+    record(commands, 0, kernels.front());
+    for (size_t step = 1; step < head_step; ++step) {
+        const BlockKind kind = transformer_steps[step].kind;
+        const Transformer::Kernel& kernel = kernels.at(static_cast<size_t>(kind));
+        commands.barrier();
+        if (kind != transformer_steps[step - 1].kind) {
+            commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE,
+                                             kernel.pipeline.handle());
+        }
+        dispatch(commands, step, kernel.tiling);
+    }
+}
+
+void TransformerPass::dispatch(const vk::Commands& commands, size_t step, const BlockTiling& tiling) const {
+    const TransformerStep& plan = transformer_steps.at(step);
+    const VkExtent2D size = level_size(level0_, block_shape(plan.kind).level);
+    const uint32_t columns = vk::divide_up(size.width + plan.shift, glsl::WINDOW_SIDE);
+    const uint32_t rows = vk::divide_up(size.height + plan.shift, glsl::WINDOW_SIDE);
+    const uint32_t workgroups = vk::divide_up(columns * rows, tiling.windows);
+    const uint32_t layers = vk::divide_up(workgroups, most_workgroups);
+    const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(level0_, id) / vector_bytes); };
+    commands.push(transformer_->layout_, glsl::BlockConstants{.places = transformer_->places_[step],
+                                                              .fragments = transformer_->fragments_[step],
+                                                              .source = place(plan.source),
+                                                              .result = place(plan.result),
+                                                              .merged = place(plan.merged.value_or(plan.result)),
+                                                              .width = size.width,
+                                                              .height = size.height,
+                                                              .shift = plan.shift,
+                                                              .window_columns = columns,
+                                                              .per_window_column = 1 / static_cast<float>(columns),
+                                                              .zero = 0});
+    commands.api().vkCmdDispatch(commands.handle(), vk::divide_up(workgroups, layers), layers, 1);
+}
+
+}  // namespace d4r::engine

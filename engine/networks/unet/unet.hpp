@@ -1,0 +1,77 @@
+// The trunk of presets E and F: tokens in; skip 0 and the result of level 1 out. See docs/kernels.md.
+#pragma once
+
+#include "engine/networks/unet/packing.hpp"
+#include "engine/networks/unet/tiling.hpp"
+#include "engine/base/commands.hpp"
+
+#include <map>
+
+namespace d4r::engine {
+
+struct UnetBuffers {
+    VkBuffer weights = VK_NULL_HANDLE;
+    VkBuffer temporary = VK_NULL_HANDLE;
+    VkBuffer skip0 = VK_NULL_HANDLE;
+    VkBuffer up1 = VK_NULL_HANDLE;
+};
+
+/// The pipelines for one model on one target, which features share.
+class Unet {
+public:
+    /// Appends the trunk's weights to `weights`, which the caller uploads.
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
+    /// For tests and tuning: with another table.
+    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+         std::span<const Tiling> table);
+    Unet(const Unet&) = delete;
+    Unet& operator=(const Unet&) = delete;
+    ~Unet() = default;
+
+    /// One dispatch.
+    struct Kernel {
+        Tiling tiling;
+        WeightRange weights;
+        vk::Pipeline pipeline;
+    };
+
+    [[nodiscard]] std::span<const Kernel> kernels() const { return kernels_; }
+    [[nodiscard]] const TeamShape& shape() const { return shape_; }
+    /// Appends the weights for tilings that are like this one in their layers and their form of product.
+    void pack(const Model& model, const Tiling& tiling, PackedWeights& weights);
+    /// Builds a dispatch whose weights are packed. May be called from any thread.
+    [[nodiscard]] Kernel build(const Tiling& tiling, VkPipelineCreateFlags flags = 0) const;
+
+private:
+    friend class UnetPass;
+
+    Target target_;
+    TeamShape shape_;
+    vk::SetLayout set_layout_;
+    vk::PipelineLayout layout_;
+    std::map<Tiling, WeightRange> packed_;
+    WeightRange all_weights_;
+    vk::Pipeline lane_order_;  ///< if the weights need it
+    std::vector<Kernel> kernels_;
+};
+
+/// The trunk bound to one feature's buffers. They and the Unet outlive it.
+class UnetPass {
+public:
+    UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers);
+
+    /// Must follow every upload of the weights, once, between barriers of the caller's.
+    void prepare_weights(const vk::Commands& commands) const;
+
+    /// Has barriers between its dispatches; those before the first and after the last are the caller's.
+    void record(const vk::Commands& commands) const;
+    /// One dispatch, which warms the weights of the next if there is one.
+    void record(const vk::Commands& commands, const Unet::Kernel& kernel, const Unet::Kernel* next) const;
+
+private:
+    const Unet* unet_;
+    UnetPlan plan_;
+    vk::DescriptorSets sets_;
+};
+
+}  // namespace d4r::engine

@@ -1,0 +1,55 @@
+// What one feature keeps on the GPU, and the stages' view of it.
+#pragma once
+
+#include "engine/stages/stages.hpp"
+#include "engine/networks/unet/unet.hpp"
+
+namespace d4r::engine {
+
+/// What a frame leaves for the next. Two of these take turns.
+struct FrameImages {
+    /// Working-space colour and gathered weight. Until the reconstruction writes it, its alias() is the trunk's
+    /// temporary buffer.
+    vk::Image history;
+    /// For each quad: motion, log depth, trust. Once the next frame's input stage has read it, its alias() takes the
+    /// trunk's result.
+    vk::Image guide;
+    vk::Image alpha;  ///< 1x1 unless alpha is upscaled
+};
+
+/// What a trunk asks of a feature's memory. Its tokens and its result take 32 bytes for each token of the plan's level
+/// 0.
+struct TrunkNeeds {
+    VkDeviceSize temporary_bytes = 0;
+    VkDeviceSize tokens_offset = 0;        ///< in the temporary buffer, where the input stage writes
+    VkDeviceSize decoded_bytes = 0;        ///< for the U-Net's level 1
+    const vk::Buffer* features = nullptr;  ///< the transformer's own buffer, instead of all of those
+
+    [[nodiscard]] static TrunkNeeds of(const UnetPlan& plan) {
+        return {plan.temporary_bytes, plan.tokens.offset, plan.up1.size};
+    }
+};
+
+struct FeatureMemory {
+    FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
+                  const vk::Buffer& progress_word, const TrunkNeeds& needs);
+
+    /// Free from the input stage of a frame of this turn until its reconstruction.
+    [[nodiscard]] const vk::Buffer& temporary(size_t turn) const { return turns.at(turn).history.alias(); }
+    /// What that reconstruction reads. The trunk may use it as it likes until then.
+    [[nodiscard]] const vk::Buffer& result(size_t turn) const { return turns.at(1 - turn).guide.alias(); }
+
+    UnetPlan plan;
+    std::array<FrameImages, 2> turns;
+    vk::Image state;  ///< for each quad; the input stage has read it before the reconstruction writes it
+    vk::Buffer decoded;
+    vk::Buffer exposure;
+    /// Before Vulkan 1.3, a 1x1 image for each typed output.
+    std::vector<vk::Image> placeholders;
+    vk::DescriptorSets own_sets;  ///< set i writes turns[i]
+};
+
+/// The descriptors of the game's set for one frame.
+[[nodiscard]] std::vector<vk::Descriptor> game_descriptors(const Frame& frame, std::span<const vk::Image> placeholders);
+
+}  // namespace d4r::engine

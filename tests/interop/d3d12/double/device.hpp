@@ -1,0 +1,40 @@
+// A stand-in for vkd3d-proton's d3d12.dll: textures, copies and barriers on a real Vulkan device, and the interop.
+#pragma once
+
+#include "tools/client/vulkan_device.hpp"
+#include "ngx/device_features.hpp"
+#include "object.hpp"
+
+namespace d4r::test::vkd3d {
+
+class Device final : public Object<Device, ID3D12Device, IID_ID3D12Device> {
+public:
+    Device();
+    static void fill_table(Table& table);
+    void* find_interface(REFIID id);  // NOLINT(bugprone-derived-method-shadowing-base-method): see Object
+
+    [[nodiscard]] const client::VulkanDevice& vulkan() const { return vulkan_; }
+    [[nodiscard]] const VkPhysicalDeviceFeatures2& enabled_features() { return features_.chain(); }
+
+private:
+    HRESULT create_queue(const D3D12_COMMAND_QUEUE_DESC*, REFIID id, void** made);
+    HRESULT create_allocator(D3D12_COMMAND_LIST_TYPE, REFIID id, void** made);
+    HRESULT create_list(UINT, D3D12_COMMAND_LIST_TYPE type, ID3D12CommandAllocator*, ID3D12PipelineState*, REFIID id,
+                        void** made);
+    HRESULT create_fence(UINT64 value, D3D12_FENCE_FLAGS, REFIID id, void** made);
+    HRESULT create_resource(const D3D12_HEAP_PROPERTIES*, D3D12_HEAP_FLAGS, const D3D12_RESOURCE_DESC* desc,
+                            D3D12_RESOURCE_STATES state, const D3D12_CLEAR_VALUE*, REFIID id, void** made);
+
+    /// A second face of the device, whose table is numbered by hand so that it checks the library's declaration.
+    struct Interop {
+        void* const* table;
+        Device* device;
+    };
+    static void* const* interop_table();
+
+    client::VulkanDevice vulkan_;
+    ngx::vulkan::DeviceFeatures features_;
+    Interop interop_{interop_table(), this};
+};
+
+}  // namespace d4r::test::vkd3d

@@ -1,0 +1,126 @@
+// Captures that cannot be completed. The game goes on as if there were none.
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "tools/client/files.hpp"
+#include "studio.hpp"
+
+using namespace d4r::test;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+/// `start` is what comes before the program on its command line.
+Outcome play(const Workspace& work, Arguments start, const char* frames) {
+    start.insert(start.end(), {D4R_PROGRAM, "demo", "--output", "64x36", "--backend", "fp32", "--frames", frames});
+    Outcome outcome = work.run(start);
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+    return outcome;
+}
+
+/// Points one of this process's file descriptors at another file.
+void redirect(int descriptor, const std::filesystem::path& file) {
+    const int other = open(file.c_str(), O_WRONLY | O_CREAT, 0600);
+    REQUIRE(dup2(other, descriptor) == descriptor);
+    close(other);
+}
+
+void fill_disk_under(const std::filesystem::path& file) {
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+        if (std::error_code closed; std::filesystem::equivalent(entry, file, closed)) {
+            redirect(std::stoi(entry.path().filename()), "/dev/full");
+        }
+    }
+}
+
+/// The client prints the library's warnings there.
+class StderrToFile {
+public:
+    explicit StderrToFile(const std::filesystem::path& file) { redirect(STDERR_FILENO, file); }
+    ~StderrToFile() {
+        dup2(saved_, STDERR_FILENO);
+        close(saved_);
+    }
+    StderrToFile(const StderrToFile&) = delete;
+    StderrToFile& operator=(const StderrToFile&) = delete;
+
+private:
+    int saved_ = dup(STDERR_FILENO);
+};
+
+}  // namespace
+
+TEST_CASE("A capture on a full disk replays up to its last whole frame") {
+    const Workspace work;
+    uint32_t played = 0;
+    {
+        const StderrToFile warnings(work / "warnings");
+        Studio studio(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
+        d4r::client::Game game(studio.host(), game_desc);
+        constexpr uintmax_t a_few_frames = 60'000;
+        while (captures_in(work / capture_folder).empty() || file_size(only_capture(work)) < a_few_frames) {
+            REQUIRE(played < 900);
+            game.evaluate(render_scene(scene, played++));
+        }
+        fill_disk_under(only_capture(work));
+        for (int frame = 0; frame < 3; ++frame) game.evaluate(render_scene(scene, played++));
+    }
+    const uint32_t frames = OpenCapture(only_capture(work)).reader.frame_count();
+    CHECK(frames > 1);
+    CHECK(frames < played);
+    const std::vector<uint8_t> warnings = d4r::client::read_file(work / "warnings", 1 << 20);
+    CHECK_THAT(std::string(warnings.begin(), warnings.end()),
+               ContainsSubstring("captured " + std::to_string(frames) + " frames in ") &&
+                   ContainsSubstring("ended early: it cannot be written: No space left on device"));
+    const Report report = replay(work, capture_folder);
+    CHECK(report.is_cut_short);
+    check_identical(report, frames);
+}
+
+TEST_CASE("A capture stops at its size limit") {
+    const Workspace work;
+    const Outcome outcome = play(work, {"D4R_CAPTURE=captures", "D4R_CAPTURE_FRAMES=100", "D4R_CAPTURE_LIMIT=1"}, "90");
+    CHECK_THAT(outcome.err, ContainsSubstring("ended early: it reached its limit of 1 MiB"));
+    const std::filesystem::path file = only_capture(work);
+    CHECK(std::filesystem::file_size(file) <= 1 << 20);
+    CHECK(std::filesystem::file_size(file) > 900 << 10);
+    CHECK_FALSE(OpenCapture(file).reader.is_cut_short());
+}
+
+TEST_CASE("Neither a capture nor the failure to make one changes the game's picture") {
+    const Workspace work;
+    const auto picture = [&] { return d4r::client::read_file(work / "d4r-demo.png", 1 << 20); };
+    play(work, {}, "3");
+    const std::vector<uint8_t> plain = picture();
+
+    const Outcome outcome = play(work, {"D4R_CAPTURE=d4r-demo.png/captures"}, "3");
+    CHECK_THAT(outcome.err,
+               ContainsSubstring("no capture was made in d4r-demo.png/captures: its folder cannot be made"));
+    CHECK((picture() == plain));
+    play(work, {"D4R_CAPTURE=captures"}, "3");
+    CHECK((picture() == plain));
+    CHECK(OpenCapture(only_capture(work)).reader.frame_count() == 3);
+}
+
+TEST_CASE("A game that never submits ends its capture, and is not held up") {
+    const Workspace work;
+    {
+        Studio studio(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
+        d4r::client::Game game(studio.host(), game_desc);
+        game.evaluate(render_scene(scene, 0));
+        d4r::client::VulkanCommands lost(studio.host().device());
+        for (int frame = 0; frame < 300; ++frame) {
+            lost.discard([&](VkCommandBuffer commands) {
+                studio.host().record_evaluate(commands, game.feature(), game.parameters());
+            });
+        }
+    }
+    const OpenCapture capture(only_capture(work));
+    CHECK(capture.reader.frame_count() == 1 + 256);
+    CHECK(d4r::ngx::capture::find<std::string>(capture.reader.calls().back().notes, "reason") ==
+          "too many of its frames are waiting for the GPU");
+}

@@ -1,0 +1,74 @@
+// The captures in this folder, and the test game's on every API.
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <cstdlib>
+
+#include "tools/client/exr.hpp"
+#include "studio.hpp"
+
+using namespace d4r;
+using namespace d4r::test;
+using Catch::Matchers::ContainsSubstring;
+
+namespace {
+
+std::string stored(const std::string& name) {
+    return D4R_CAPTURES "/" + name + ".d4rc";
+}
+
+}  // namespace
+
+TEST_CASE("Every capture in the folder replays close to its recorded output") {
+    // Weights, kernels and the device may all have changed. Even another preset stays about 30 dB from this scene.
+    constexpr double least_psnr = 27;
+    const std::filesystem::path file = GENERATE(from_range(captures_in(D4R_CAPTURES)));
+    CAPTURE(file);
+    const Report report = replay(Workspace(), file, {"--backend", "fp32"});
+    CHECK(report.compared > 0);
+    CHECK(report.lowest_psnr >= least_psnr);
+}
+
+TEST_CASE("A capture from each API under Wine replays bit for bit on Linux") {
+    const char* windows_build = std::getenv("D4R_WINDOWS_BUILD");
+    if (!windows_build) SKIP("needs the Windows build and Wine, which ./dev test provides");
+    const Workspace work;
+    const std::filesystem::path build = std::filesystem::path(D4R_LIBRARY).parent_path().parent_path();
+    const Outcome outcome = work.run({D4R_CAPTURES "/record", ".", build, windows_build});
+    CAPTURE(outcome.out, outcome.err);
+    REQUIRE(outcome.status == 0);
+
+    for (const std::string api : {"vulkan", "d3d11", "d3d12"}) {
+        CAPTURE(api);
+        const std::filesystem::path file = work / ("wine-" + api + ".d4rc");
+        CHECK(ngx::capture::find<std::string>(OpenCapture(file).reader.calls().front().notes, "api") == api);
+        check_identical(replay(work, file), 8);
+    }
+}
+
+TEST_CASE("A replay takes another preset, writes both pictures and reports their difference") {
+    const Workspace work;
+    const Outcome outcome =
+        work.d4r({"replay", stored("linux-vulkan"), "-o", "out/put", "--preset", "f", "--backend", "fp16"});
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+    CHECK_THAT(outcome.err, ContainsSubstring("preset F, backend fp16"));
+    CHECK_THAT(outcome.out, ContainsSubstring("0 of 8 compared frames are bit-identical; the lowest PSNR is "));
+
+    OpenCapture capture(D4R_CAPTURES "/linux-vulkan.d4rc");
+    const ngx::capture::Texels texels =
+        capture.reader.texels(capture.find(ngx::capture::Kind::evaluate).back(), ngx::capture::Role::output);
+    const client::Image recorded = client::unpack(texels, scene.output, client::Format::rgba16f).slice(0, 3);
+    CHECK((read_exr(work / "out/put/recorded-007.exr", scene.output, client::rgb_channels) == recorded));
+    CHECK((read_exr(work / "out/put/output-007.exr", scene.output, client::rgb_channels) != recorded));
+}
+
+TEST_CASE("A capture's calls are listed without a GPU") {
+    const Outcome outcome =
+        Workspace().run({"VK_DRIVER_FILES=none", D4R_PROGRAM, "replay", "--list", stored("wine-d3d11")});
+    CHECK(outcome.status == 0);
+    for (const char* words : {"api = d3d11", "OutWidth = 64", "in force: D4R.Preset = 5", "EvaluateFeature 1, frame 7",
+                              "Jitter.Offset.X = ", "Color = VkFormat 97, 32x18 at (0, 0) of 32x18"}) {
+        CHECK_THAT(outcome.out, ContainsSubstring(words));
+    }
+}

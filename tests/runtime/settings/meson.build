@@ -1,0 +1,34 @@
+# These play the game of tests/games, with a d4r.ini beside a copy of the library.
+settings_tests = executable(
+  'settings_tests',
+  'file_test.cpp',
+  'ini.cpp',
+  'live_test.cpp',
+  'overlay_test.cpp',
+  is_windows ? '../../../engine/overlay/font.cpp' : 'threads_test.cpp',
+  cpp_args: '-DD4R_DEFAULT_SETTINGS="@0@"'.format(meson.project_source_root() / 'ngx_shim/settings/d4r.ini'),
+  objects: [
+    games_tests.extract_objects(
+      'formats.cpp',
+      'player.cpp',
+      'rig.cpp',
+      'scene.cpp',
+      is_windows ? 'direct3d_rig.cpp' : 'vulkan_rig.cpp',
+    ),
+    is_windows ? [] : abi_tests.extract_objects('game.cpp', 'host.cpp'),
+  ],
+  dependencies: [catch2_dep, client_dep, settings_reader_dep, is_windows ? [] : test_support_dep],
+  override_options: ['optimization=0'],
+)
+
+if is_windows
+  test(
+    'settings-d3d11',
+    run_with_d3d12,
+    args: [double_folder, ngx_folder, settings_tests, '[wine]'],
+    env: {'GAMES_API': 'd3d11'},
+    kwargs: d3d12_test,
+  )
+else
+  test('settings', settings_tests, depends: ngx_library, suite: 'catch2', timeout: 900)
+endif

@@ -1,0 +1,158 @@
+// What the game's thread does and waits for while another prepares a change.
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "ini.hpp"
+#include "tests/ngx_shim/game.hpp"
+#include "tests/support/interposer.hpp"
+
+namespace d4r::ngx {
+namespace {
+
+using games::eventually;
+using games::Ini;
+
+struct Driver {
+    template <test::FunctionName name, typename Function, typename... Arguments>
+    static auto call(Function real, Arguments... arguments) {
+        constexpr bool builds = name.view() == "vkCreateComputePipelines";
+        constexpr bool allocates = name.view() == "vkAllocateMemory";
+        if (gettid() == getpid()) {
+            costs += builds || allocates ? 1 : 0;
+            commands += name.view().starts_with("vkCmd") ? 1 : 0;
+        } else if constexpr (builds) {
+            ++background_builds;
+            is_building = true;
+            std::ignore = eventually([] { return !is_held; });
+            const VkResult result = real(arguments...);
+            is_building = false;
+            return result;
+        } else if constexpr (allocates) {
+            if (is_full) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+        }
+        return real(arguments...);
+    }
+
+    // On the game's thread.
+    static inline int costs = 0;
+    static inline int commands = 0;
+    // On any other.
+    static inline std::atomic<int> background_builds = 0;
+    static inline std::atomic<bool> is_building = false;
+    static inline std::atomic<bool> is_held = false;
+    static inline std::atomic<bool> is_full = false;
+};
+
+/// A game that is playing with the default settings, on the Driver above.
+struct Playing {
+    Playing() {
+        const engine::BorrowedDevice& vk = host.gpu().borrowed();
+        test::Interposer<Driver>::next = vk.get_device_proc_addr;
+        REQUIRE(api().Shutdown1(vk.device) == Result::success);
+        REQUIRE(api().Init_Ext2(1, L".", vk.instance, vk.physical_device, vk.device, vk.get_instance_proc_addr,
+                                test::Interposer<Driver>::get_device_proc_addr, api_version,
+                                &logging_info()) == Result::success);
+        game->parameters().set(key::reset, 1);
+        plain = game->play(2);
+        std::ignore = take_log();
+        Driver::costs = 0;
+        Driver::background_builds = 0;
+        Driver::is_held = false;
+        Driver::is_full = false;
+    }
+
+    [[nodiscard]] Picture picture() const {
+        REQUIRE(game->evaluate() == Result::success);
+        return game->output.read();
+    }
+
+    /// Plays on until the driver is busy with the change, and keeps it so.
+    void hold_change(std::string_view settings) const {
+        Driver::is_held = true;
+        Ini::save(settings);
+        REQUIRE(eventually([&] { return picture() == plain && Driver::is_building; }));
+    }
+
+    Ini ini;
+    Host host;
+    std::unique_ptr<Game> game = std::make_unique<Game>(host);
+    Picture plain;
+};
+
+std::thread free_driver_soon() {
+    return std::thread([] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(500));
+        Driver::is_held = false;
+    });
+}
+
+TEST_CASE_METHOD(Playing, "Frames go on while a change is prepared, and never build or allocate", "[live]") {
+    hold_change(GENERATE("Preset=F", "Sharpness=1", "Indicator=on"));
+    for (int frame = 0; frame < 3; ++frame) CHECK((picture() == plain));
+    Driver::is_held = false;
+    CHECK(eventually([&] { return picture() != plain; }));
+    CHECK(Driver::costs == 0);
+}
+
+TEST_CASE_METHOD(Playing, "With everything off again, a frame records what it did before", "[live]") {
+    const auto commands_of_a_frame = [&] {
+        Driver::commands = 0;
+        std::ignore = picture();
+        return Driver::commands;
+    };
+    const int before = commands_of_a_frame();
+    Ini::save("Sharpness=1\nIndicator=on");
+    CHECK(eventually([&] { return commands_of_a_frame() > before; }));
+    Ini::save("");
+    CHECK(eventually([&] { return commands_of_a_frame() == before; }));
+}
+
+TEST_CASE_METHOD(Playing, "A preset that does not fit is reported, and the old one stays", "[live]") {
+    Driver::is_full = true;
+    Ini::save("Preset=F");
+    std::vector<std::string> lines;
+    REQUIRE(eventually([&] { return picture() == plain && !(lines = take_log()).empty(); }));
+    CHECK(lines.at(0).find("preset F cannot be used, so E stays") != std::string::npos);
+    Driver::is_full = false;
+    Ini::save("Preset=f");
+    CHECK(eventually([&] { return picture() != plain; }));
+}
+
+TEST_CASE_METHOD(Playing, "Release waits for no change, and Shutdown for one pipeline", "[live]") {
+    hold_change("Preset=F");
+    game.reset();
+    CHECK(Driver::is_building);
+    std::thread driver = free_driver_soon();
+    CHECK(api().Shutdown1(host.device()) == Result::success);
+    CHECK_FALSE(Driver::is_building);
+    CHECK(Driver::background_builds == 1);
+    driver.join();
+}
+
+constexpr int clean_exit = 42;
+
+TEST_CASE_METHOD(Playing, "exits in the middle of a change", "[.child]") {
+    // This stands for the driver's own exit code.
+    REQUIRE(std::atexit([] { _exit(Driver::is_building ? 1 : clean_exit); }) == 0);
+    hold_change("Preset=F");
+    free_driver_soon().detach();
+    std::exit(0);
+}
+
+TEST_CASE("A game that exits without Shutdown finds no thread of ours in the driver", "[live]") {
+    const Ini removed_afterwards;
+    std::string program = client::executable_path();
+    std::string tag = "[child]";
+    const std::array<char*, 3> arguments{program.data(), tag.data(), nullptr};
+    pid_t child = 0;
+    REQUIRE(posix_spawn(&child, program.c_str(), nullptr, nullptr, arguments.data(), environ) == 0);
+    int status = 0;
+    REQUIRE(waitpid(child, &status, 0) == child);
+    CHECK((WIFEXITED(status) && WEXITSTATUS(status) == clean_exit));
+}
+
+}  // namespace
+}  // namespace d4r::ngx

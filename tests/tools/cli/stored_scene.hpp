@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tools/client/scene.hpp"
+#include "program.hpp"
+
+namespace d4r::test {
+
+/// Stores the built-in scene as a sequence, with references from frame `first_scored` on.
+void store_scene(const std::filesystem::path& folder, const client::SceneDesc& scene, uint32_t frame_count,
+                 uint32_t first_scored = UINT32_MAX);
+
+}  // namespace d4r::test

@@ -1,0 +1,213 @@
+// d4r doctor: follows the way from the GPU to the game's last run, and names the fix where it breaks.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tools/client/error.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/vulkan_host.hpp"
+#include "tools/install/commands.hpp"
+#include "tools/install/last_run.hpp"
+#include "tools/install/launch.hpp"
+#include "tools/install/names.hpp"
+#include "tools/install/settings_file.hpp"
+#include "tools/install/slot.hpp"
+#include "tools/install/survey.hpp"
+#include "tools/install/user_layer.hpp"
+#include "proxy/proof.hpp"
+
+namespace d4r::install {
+namespace {
+
+class Report {
+public:
+    static void ok(std::string_view topic, std::string_view text) { line("ok", topic, text); }
+    static void note(std::string_view topic, std::string_view text) { line("note", topic, text); }
+    void problem(std::string_view topic, std::string_view text, std::string_view fix) {
+        line("PROBLEM", topic, text);
+        line("", "Fix", fix);
+        ++problems_;
+    }
+    [[nodiscard]] int problems() const { return problems_; }
+
+private:
+    static void line(std::string_view mark, std::string_view topic, std::string_view text) {
+        fmt::print("{:<8} {}: {}\n", mark, topic, text);
+        std::fflush(stdout);  // the next check may be a driver's crash
+    }
+
+    int problems_ = 0;
+};
+
+/// Acts as a game that enables no features, started with our launch options. Gives whether the layer answered.
+std::optional<bool> check_gpu(Report& report) {
+    setenv("D4R_LAYER", "1", 1);
+    std::optional<bool> layer_answers;
+    const fs::path library = client::find_library();
+    try {
+        client::VulkanHost host({.library = library, .device_features = 0});
+        const client::VulkanDevice& device = host.device();
+        const uint32_t version = device.properties().apiVersion;
+        const std::string gpu = fmt::format("{}, Vulkan {}.{}", host.device_name(), VK_API_VERSION_MAJOR(version),
+                                            VK_API_VERSION_MINOR(version));
+        if (device.properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
+            Report::note("GPU", gpu + ". This runs on the CPU, too slowly for games: install your GPU's Vulkan driver");
+        } else {
+            Report::ok("GPU", gpu);
+        }
+        layer_answers = proxy::ask_layer(vkGetDeviceProcAddr, device.handle()).has_value();
+        const client::Game game(host, {.render = {32, 32}, .output = {64, 64}});
+        Report::ok("Backend", fmt::format("games get {}{}", ngx::name(game.backend()),
+                                          *layer_answers ? "" : " until the layer works"));
+    } catch (const client::Error& error) {
+        report.problem("GPU", error.what(), "install or update your GPU's Vulkan driver (Mesa, for AMD and Intel)");
+    }
+    return layer_answers;
+}
+
+void check_layer(Report& report, const fs::path& root, std::optional<bool> answers, const std::string& reinstall) {
+    const std::vector<UserLayer> layers = UserLayer::all_for(root);
+    for (const UserLayer& layer : layers) {
+        const std::string manifest = layer.manifest();
+        const bool was_tried = &layer == &layers.front() && answers;
+        if (!layer.is_installed()) {
+            report.problem("Layer", manifest + " is not installed, so games get the slowest kernels", reinstall);
+        } else if (was_tried && !*answers) {
+            report.problem("Layer", manifest + " is there, but the Vulkan loader does not load it",
+                           "unset D4R_NO_LAYER, VK_IMPLICIT_LAYER_PATH and VK_LOADER_LAYERS_DISABLE. "
+                           "VK_LOADER_DEBUG=layer makes the loader say why");
+        } else {
+            Report::ok("Layer", manifest + (was_tried ? " works" : " is there"));
+        }
+    }
+}
+
+void check_files(Report& report, const fs::path& root, const Record& record, const std::string& reinstall) {
+    if (record.release != D4R_VERSION) {
+        Report::note("Files", fmt::format("they are of d4r {}; for {}, {}", record.release, D4R_VERSION, reinstall));
+    }
+    for (const auto& [place, placed] : record.files) {
+        const Slot slot(root, place, placed);
+        if (slot.holder() == Slot::Holder::us) {
+            Report::ok("File", place.native());
+        } else if (slot.holder() == Slot::Holder::nobody) {
+            report.problem("File", place.native() + " is missing", reinstall);
+        } else {
+            report.problem("File", place.native() + " is the game's own again, as after an update", reinstall);
+        }
+    }
+}
+
+void check_settings(Report& report, const fs::path& root, const Record& record) {
+    for (const fs::path& folder : settings_folders(record.files)) {
+        const SettingsFile file(root, folder, record);
+        const std::vector<std::string> warnings = file.warnings();
+        for (const std::string& warning : warnings) {
+            report.problem("Settings", warning, "correct " + (root / file.place()).native());
+        }
+        if (file.state() == SettingsFile::State::missing) {
+            Report::note("Settings", "there is no " + file.place().native() + ", so the defaults apply");
+        } else if (warnings.empty()) {
+            Report::ok("Settings", file.place().native());
+        }
+    }
+}
+
+void check_run(Report& report, const LastRun& run, const std::string& set_options) {
+    Report::ok("Log", fmt::format("{}, last written {}", run.log.native(), run.time));
+    if (!run.program.empty()) Report::ok("Last run", "loaded by " + run.program);
+    constexpr size_t most_errors = 3;
+    for (size_t i = 0; i < std::min(run.errors.size(), most_errors); ++i) {
+        // Games ask for features that we lack, such as frame generation, and carry on.
+        if (!run.upscaling.empty() && run.errors[i].ends_with("(FeatureNotSupported)")) {
+            Report::note("Last run", run.errors[i]);
+        } else {
+            report.problem("Last run", run.errors[i], "try another DLSS mode; if it stays, report it with the log");
+        }
+    }
+    if (!run.initialised) {
+        report.problem("Last run", "the game loaded d4r but did not start it; it may not take this GPU for an RTX",
+                       set_options);
+    } else if (run.upscaling.empty()) {
+        report.problem("Last run", "the game started d4r but did not upscale", "choose DLSS in its graphics settings");
+    } else {
+        Report::ok("Last run", "upscaled " + run.upscaling);
+    }
+    if (run.lacked_features) report.problem("Last run", "the layer was off, so the slowest kernels ran", set_options);
+}
+
+void check_game(Report& report, const fs::path& root, const std::string& reinstall) {
+    const std::optional<Record> record = read_record(root);
+    const Survey survey = survey_game(root, record.value_or(Record()));
+    if (!survey.anti_cheat.empty()) {
+        report.problem("Anti-cheat", survey.anti_cheat.front().native() + " may ban an account for changed game files",
+                       record ? "run " + command_line("uninstall", root) : "do not use d4r with this game");
+        return;
+    }
+    const Executable game = pick_executables(survey, record ? record->chosen_executable : "").front();
+    Report::ok("Program", game.path.native());
+    if (!survey.streamline.empty()) {
+        Report::note("Streamline", "this game uses it, and it is reported to accept only a library signed by NVIDIA");
+    }
+    if (!record) {
+        const fs::path below = survey.inner_records.empty() ? "" : (root / survey.inner_records.front()).parent_path();
+        report.problem("Files", "d4r is not installed in this folder",
+                       below.empty() ? reinstall : "run " + command_line("doctor", below));
+        return;
+    }
+    check_files(report, root, *record, reinstall);
+    check_settings(report, root, *record);
+    const bool has_core = std::ranges::any_of(record->files, [&](const auto& file) {
+        return game.platform == Platform::native ||
+               (file.first.parent_path() == game.path.parent_path() && folded_name(file.first) != names::snippet);
+    });
+    if (!has_core) report.problem("Files", "the program has moved since d4r was installed", reinstall);
+
+    std::vector<fs::path> logs;
+    for (const auto& [place, placed] : record->files) logs.push_back((root / place).parent_path() / names::log);
+    const std::string set_options = "give it these launch options in Steam:\n\n" + launch_options(root, game) + "\n";
+    if (const std::optional<LastRun> run = read_last_run(logs)) {
+        check_run(report, *run, set_options);
+        return;
+    }
+    report.problem("Log", "this game has never loaded d4r", set_options + "\nThen start it once.");
+    if (game.platform == Platform::windows) {
+        Report::note("Log",
+                     "if you have, its loader may accept only a library signed by NVIDIA. "
+                     "d4r does not get around that");
+    }
+}
+
+/// Hosts that load the library from anywhere but an install write here.
+void show_user_log() {
+    const char* state = std::getenv("XDG_STATE_HOME");
+    const fs::path folder = state && *state == '/' ? state : fs::path(std::getenv("HOME")) / ".local/state";
+    if (const std::optional<LastRun> run = read_last_run({folder / "d4r" / names::log})) {
+        Report::note("Log", fmt::format("{}, last written {}", run->log.native(), run->time));
+        if (!run->upscaling.empty()) Report::note("Last run", "upscaled " + run->upscaling);
+        if (!run->errors.empty()) Report::note("Last run", run->errors.back());
+    }
+    Report::note("Game", "name a game's folder to check its files and its own log too");
+}
+
+}  // namespace
+
+void doctor(const Options& options) {
+    const fs::path root = options.game.empty() ? "" : find_root(options.game);
+    const std::string reinstall = "run " + command_line("install", root.empty() ? "GAME_DIR" : root);
+    Report report;
+    Report::ok("Release", "d4r " D4R_VERSION);
+    check_layer(report, root, check_gpu(report), reinstall);
+    if (root.empty()) {
+        show_user_log();
+    } else {
+        check_game(report, root, reinstall);
+    }
+    if (report.problems() != 0) {
+        throw client::Error(fmt::format("{} problem{} found", report.problems(), report.problems() == 1 ? "" : "s"));
+    }
+    fmt::print("No problem found.\n");
+}
+
+}  // namespace d4r::install

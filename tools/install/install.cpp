@@ -1,0 +1,233 @@
+// d4r install and d4r uninstall. Both check all that they can before the first change.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "tools/client/files.hpp"
+#include "tools/install/commands.hpp"
+#include "tools/install/launch.hpp"
+#include "tools/install/names.hpp"
+#include "tools/install/payload.hpp"
+#include "tools/install/settings_file.hpp"
+#include "tools/install/slot.hpp"
+#include "tools/install/survey.hpp"
+#include "tools/install/user_layer.hpp"
+
+namespace d4r::install {
+namespace {
+
+using client::FileError;
+using Holder = Slot::Holder;
+/// The library for each place in the game.
+using Placement = std::map<fs::path, Bytes>;
+
+void say(std::string_view verb, const fs::path& path, std::string_view remark = "") {
+    fmt::print("  {:<8} {}{}{}\n", verb, path.native(), remark.empty() ? "" : ", ", remark);
+}
+
+void refuse_unfit(const Survey& survey) {
+    if (!survey.anti_cheat.empty()) {
+        throw FileError(survey.root / survey.anti_cheat.front(),
+                        "belongs to an anti-cheat system, which may ban an account for changed game files. "
+                        "Nothing was installed");
+    }
+    if (!survey.inner_records.empty()) {
+        throw FileError((survey.root / survey.inner_records.front()).parent_path(),
+                        "already has d4r; name that folder, or uninstall from it first");
+    }
+}
+
+Placement plan_places(const Survey& survey, const std::vector<Executable>& programs) {
+    Placement placement;
+    // Wine may open any spelling of a name, so each one that exists gets our file.
+    const auto place = [&](std::string_view name, const auto& is_wanted, const fs::path& otherwise) {
+        const Bytes library = read_payload(name);
+        bool found = false;
+        for (const fs::path& existing : survey.libraries) {
+            if (folded_name(existing) != name || !is_wanted(existing)) continue;
+            placement[existing] = library;
+            found = true;
+        }
+        if (!found) placement[otherwise / name] = library;
+    };
+    for (const Executable& program : programs) {
+        const fs::path folder = program.path.parent_path();
+        if (program.platform == Platform::native) {
+            placement[folder / names::native_folder / names::native_library] = read_payload(names::native_library);
+            continue;
+        }
+        for (const std::string_view core : names::cores) {
+            place(core, [&](const fs::path& existing) { return existing.parent_path() == folder; }, folder);
+        }
+        place(names::snippet, [](const fs::path&) { return true; }, folder);
+    }
+    return placement;
+}
+
+/// Adds a place to the record, or throws if we cannot use it.
+void enter(Record& record, const fs::path& root, const fs::path& place, const Bytes& library) {
+    const fs::path path = root / place;
+    const auto [entry, is_new] = record.files.try_emplace(place);
+    const Slot before(root, place, entry->second);
+    if (is_new && before.keeps_original()) {
+        throw FileError(before.original(), "is left from an install whose record is gone. Rename it to " +
+                                               place.filename().string() + " first");
+    }
+    if (fs::is_directory(fs::symlink_status(path))) throw FileError(path, "is a folder, where a library must go");
+    if (fs::is_symlink(path.parent_path())) throw FileError(path.parent_path(), "is a link, where a folder must go");
+    require_writable(path.parent_path());
+    if (before.holder() == Holder::game) entry->second.original = fingerprint(path);
+    if (before.holder() == Holder::nobody && before.lost_original()) entry->second.original.reset();
+    entry->second.fingerprints.insert(fingerprint(library));
+}
+
+void say_fill(const Slot& slot, const fs::path& root, const fs::path& place, const Bytes& library) {
+    switch (slot.holder()) {
+    case Holder::nobody: return say("add", place);
+    case Holder::us: return say(fingerprint(root / place) == fingerprint(library) ? "keep" : "update", place);
+    case Holder::game: return say("replace", place, "keeping the original as " + slot.original().filename().string());
+    }
+}
+
+void say_restore(const Slot& slot, const fs::path& place) {
+    if (slot.holder() == Holder::game) {
+        say("leave", place, slot.keeps_original() ? "which the game has updated" : "which is the game's");
+    } else if (slot.keeps_original()) {
+        say("restore", place);
+    } else if (slot.holder() == Holder::us) {
+        say("remove", place, slot.lost_original() ? "whose original is gone: have Steam verify the game's files" : "");
+    }
+}
+
+void place_settings(const fs::path& root, const SettingsFile& file, const Bytes& defaults, bool dry_run) {
+    const fs::path path = root / file.place();
+    if (file.state() == SettingsFile::State::players) return say("keep", file.place(), "your settings");
+    const bool is_current = fingerprint(path) == fingerprint(defaults);
+    say(is_current ? "keep" : is_present(path) ? "update" : "add", file.place(), "the default settings");
+    if (!dry_run) replace_file(path, defaults);
+}
+
+void withdraw_settings(const fs::path& root, const SettingsFile& file, bool dry_run) {
+    const bool is_ours = file.state() == SettingsFile::State::as_placed;
+    if (is_ours) say("remove", file.place());
+    if (file.state() == SettingsFile::State::players) say("leave", file.place(), "which has your settings");
+    if (!dry_run) remove_file(is_ours ? root / file.place() : staged_path(root / file.place()));
+}
+
+/// Gives the game back every place of the record that is not `staying`.
+void withdraw(const fs::path& root, const Record& record, const Placement& staying, bool dry_run) {
+    const std::set<fs::path> staying_settings = settings_folders(staying);
+    for (const fs::path& folder : settings_folders(record.files)) {
+        if (!staying_settings.contains(folder)) withdraw_settings(root, {root, folder, record}, dry_run);
+    }
+    std::set<fs::path> folders;
+    for (const auto& [place, placed] : record.files) {
+        if (staying.contains(place)) continue;
+        const Slot slot(root, place, placed);
+        say_restore(slot, place);
+        if (!dry_run) slot.restore();
+        folders.insert((root / place).parent_path());
+    }
+    if (dry_run) return;
+    for (const auto& [place, library] : staying) folders.erase((root / place).parent_path());
+    for (const fs::path& folder : folders) Slot::clear_folder(folder);
+}
+
+void say_next_steps(const Survey& survey, const Executable& game) {
+    fmt::print("\nIn Steam, open the game's Properties and paste this line into Launch Options:\n\n{}\n\n",
+               launch_options(survey.root, game));
+    fmt::print("Then choose DLSS in the game's graphics settings. If it is not offered, run:\n  {}\n",
+               command_line("doctor", survey.root));
+    if (survey.dlss.empty()) fmt::print("\nNote: this game has no DLSS file, so it may not support DLSS at all.\n");
+    if (game.platform == Platform::windows) {
+        fmt::print("\nNote: {} accept only a library signed by NVIDIA. d4r does not get around that.\n",
+                   survey.streamline.empty() ? "some games" : "this game uses Streamline, which is reported to");
+    }
+}
+
+constexpr std::string_view dry_run_notice = "\nThis was a dry run: nothing was changed.\n";
+
+}  // namespace
+
+void install(const Options& options) {
+    const fs::path root = find_root(options.game);
+    const FolderLock lock(root);
+    Record record = read_record(root).value_or(new_record());
+    const Survey survey = survey_game(root, record);
+    refuse_unfit(survey);
+    const std::vector<Executable> programs =
+        pick_executables(survey, options.executable.empty() ? record.chosen_executable : options.executable);
+    if (!options.executable.empty()) record.chosen_executable = programs.front().path;
+    record.release = D4R_VERSION;
+
+    const Placement placement = plan_places(survey, programs);
+    for (const auto& [place, library] : placement) enter(record, root, place, library);
+    const Bytes defaults = read_payload(names::settings);
+    const std::set<fs::path> with_settings = settings_folders(placement);
+    for (const fs::path& folder : with_settings) {
+        if (SettingsFile(root, folder, record).state() == SettingsFile::State::players) continue;
+        record.settings[folder].insert(fingerprint(defaults));
+    }
+    const std::string record_text = to_json(record);
+    require_writable(root);
+    const std::vector<UserLayer> layers = UserLayer::all_for(root);
+    for (const UserLayer& layer : layers) layer.check_ready();
+
+    fmt::print("Game:    {}\n", root.native());
+    for (const Executable& program : programs) {
+        fmt::print("Program: {} ({})\n", program.path.native(),
+                   program.platform == Platform::windows ? "Windows" : "Linux");
+    }
+    if (!options.dry_run) replace_file(root / names::record, record_text);
+    for (const UserLayer& layer : layers) {
+        say("share", layer.manifest(), "the Vulkan layer");
+        if (!options.dry_run) layer.add_user(record.id, root);
+    }
+    for (const auto& [place, library] : placement) {
+        const Slot slot(root, place, record.files.at(place));
+        say_fill(slot, root, place, library);
+        if (!options.dry_run) slot.fill(library);
+    }
+    for (const fs::path& folder : with_settings)
+        place_settings(root, {root, folder, record}, defaults, options.dry_run);
+    // An update of the game, or --exe, may have moved the program.
+    withdraw(root, record, placement, options.dry_run);
+    std::erase_if(record.files, [&](const auto& file) { return !placement.contains(file.first); });
+    std::erase_if(record.settings, [&](const auto& file) { return !with_settings.contains(file.first); });
+    if (!options.dry_run) replace_file(root / names::record, to_json(record));
+
+    fmt::print("{}", options.dry_run ? dry_run_notice : "\nd4r " D4R_VERSION " is installed.\n");
+    say_next_steps(survey, programs.front());
+}
+
+void uninstall(const Options& options) {
+    const fs::path root = find_root(options.game);
+    const FolderLock lock(root);
+    const std::optional<Record> record = read_record(root);
+    if (!record) {
+        const std::vector<fs::path> inner = survey_game(root, {}).inner_records;
+        if (!inner.empty()) throw FileError((root / inner.front()).parent_path(), "has d4r; name that folder");
+        if (!options.dry_run) remove_file(staged_path(root / names::record));
+        fmt::print("d4r is not installed in {}\n", root.native());
+        return;
+    }
+    require_writable(root);
+    for (const auto& [place, placed] : record->files) require_writable((root / place).parent_path());
+    const std::vector<UserLayer> layers = UserLayer::all_for(root);
+
+    fmt::print("Game:    {}\n", root.native());
+    withdraw(root, *record, {}, options.dry_run);
+    for (const UserLayer& layer : layers) {
+        if (layer.has_users_besides(record->id)) {
+            say("keep", layer.manifest(), "the Vulkan layer, which other games use");
+        } else if (layer.is_installed()) {
+            say("remove", layer.manifest(), "the Vulkan layer");
+        }
+        if (!options.dry_run) layer.remove_user(record->id);
+    }
+    if (!options.dry_run) remove_file(root / names::record);
+    fmt::print("{}",
+               options.dry_run ? dry_run_notice : "\nd4r is removed. Take its launch options out of Steam too.\n");
+}
+
+}  // namespace d4r::install

@@ -1,0 +1,15 @@
+// Text for the user to paste into a shell, or into Steam, which hands it to one.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tools/install/survey.hpp"
+
+namespace d4r::install {
+
+[[nodiscard]] std::string launch_options(const fs::path& root, const Executable& game);
+/// As in "/home/deck/d4r/bin/d4r doctor '/games/My Game'".
+[[nodiscard]] std::string command_line(std::string_view subcommand, const fs::path& root);
+
+}  // namespace d4r::install

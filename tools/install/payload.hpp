@@ -1,0 +1,16 @@
+// The files that came with this program.
+#pragma once
+
+#include <string_view>
+
+#include "tools/install/disk.hpp"
+
+namespace d4r::install {
+
+inline constexpr std::string_view layer_library = "libVkLayer_d4r.so";
+inline constexpr std::string_view layer_manifest = "d4r_layer.json";
+
+/// One of names::libraries, names::settings, or a file of the layer. Throws when it is missing.
+[[nodiscard]] Bytes read_payload(std::string_view name);
+
+}  // namespace d4r::install

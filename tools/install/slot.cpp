@@ -1,0 +1,50 @@
+#include "tools/install/slot.hpp"
+
+#include "tools/client/files.hpp"
+#include "tools/install/names.hpp"
+
+namespace d4r::install {
+
+Slot::Holder Slot::holder() const {
+    if (!is_present(path_)) return Holder::nobody;
+    const std::string found = fingerprint(path_);
+    // The original may itself be a copy of our library, put there by hand.
+    if (found == placed_.original && !keeps_original()) return Holder::game;
+    return placed_.fingerprints.contains(found) ? Holder::us : Holder::game;
+}
+
+fs::path Slot::original() const {
+    return path_.native() + std::string(names::original_suffix);
+}
+
+void Slot::fill(const Bytes& library) const {
+    client::make_folder(path_.parent_path());
+    if (holder() == Holder::game) {
+        stage(path_, library);  // first, so that a full disk leaves the game as it was
+        move_file(path_, original());
+        move_file(staged_path(path_), path_);
+    } else {
+        replace_file(path_, library);
+    }
+    const fs::path log = path_.parent_path() / names::log;
+    if (!is_present(log)) replace_file(log, "");
+}
+
+void Slot::restore() const {
+    remove_file(staged_path(path_));
+    if (holder() == Holder::game) {
+        remove_file(original());
+    } else if (keeps_original()) {
+        move_file(original(), path_);
+    } else {
+        remove_file(path_);
+    }
+}
+
+void Slot::clear_folder(const fs::path& folder) {
+    remove_file(folder / names::log);
+    remove_file(folder / names::older_log);
+    if (folder.filename() == names::native_folder) remove_if_empty(folder);
+}
+
+}  // namespace d4r::install

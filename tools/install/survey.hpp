@@ -1,0 +1,39 @@
+// What is in a game's folder. Nothing here writes.
+#pragma once
+
+#include <vector>
+
+#include "tools/install/record.hpp"
+
+namespace d4r::install {
+
+enum class Platform : uint8_t { windows, native };
+
+struct Executable {
+    fs::path path;
+    Platform platform = Platform::windows;
+    uint64_t bytes = 0;
+};
+
+/// Paths are relative to the root, and sorted.
+struct Survey {
+    fs::path root;
+    std::vector<Executable> executables;  ///< 64-bit x86 only
+    std::vector<fs::path> libraries;      ///< anything with the name of one of ours, in any case
+    std::vector<fs::path> dlss;           ///< signs of DLSS: its snippet on either platform, and Streamline
+    std::vector<fs::path> streamline;
+    std::vector<fs::path> anti_cheat;
+    std::vector<fs::path> inner_records;  ///< of installs into a folder below
+};
+
+/// The game's top folder, given it or, in a Steam game or an installed one, any folder inside it.
+[[nodiscard]] fs::path find_root(const fs::path& given);
+
+/// Sees the game as it would be without our files. Links to folders are not followed: what they lead to may belong to
+/// other games.
+[[nodiscard]] Survey survey_game(const fs::path& root, const Record& record);
+
+/// The game's own programs, one for each folder, and of one platform. `chosen` overrides the search.
+[[nodiscard]] std::vector<Executable> pick_executables(const Survey& survey, const fs::path& chosen);
+
+}  // namespace d4r::install
