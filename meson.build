@@ -53,10 +53,12 @@ endif
 alias_target('dist-files', ngx_libraries, d4r_cli, is_windows ? [] : layer_library)
 
 if get_option('tests')
-  subdir('tests')
   if not is_windows
+    subdir('tools/gpu')
+    subdir('tools/reference')
     subdir('tools/tune')
     subdir('tools/radv')
     subdir('tools/soak')
   endif
+  subdir('tests')
 endif

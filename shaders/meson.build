@@ -14,6 +14,9 @@ target_environments = {'fp32': 'vulkan1.1', 'fp16': 'vulkan1.1', 'coopmat': 'vul
 compile_shader = find_program('compile.sh')
 embed_files = find_program('embed.sh')
 
+# For a kernel of a tool or a test: NAME.inc holds the words of NAME.comp, to be included in an array.
+spirv_words = generator(glslc, output: '@BASENAME@.inc', arguments: ['-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'])
+
 shader_binaries = []
 foreach variant : shader_variants
   foreach backend : variant.get('backends', target_environments.keys())

@@ -12,7 +12,7 @@ engine_tests = executable(
   'stages_test.cpp',
   'vectors_test.cpp',
   cpp_args: '-DVECTORS_FOLDER="@0@"'.format(meson.current_source_dir() / '../vectors'),
-  dependencies: [test_support_dep, trunk_reference_dep],
+  dependencies: [test_support_dep, reference_dep],
   override_options: ['optimization=1'],
 )
 

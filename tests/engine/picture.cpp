@@ -1,6 +1,6 @@
 #include "tests/engine/picture.hpp"
 
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Images on the CPU, and their way to the GPU and back.
 #pragma once
 
-#include "tests/support/test_device.hpp"
+#include "tools/gpu/test_device.hpp"
 
 namespace d4r::test {
 

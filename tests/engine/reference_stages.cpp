@@ -1,7 +1,7 @@
 #include "tests/engine/reference_stages.hpp"
 
 #include "engine/stages/stages.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <algorithm>
 #include <cmath>

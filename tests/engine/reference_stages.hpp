@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tests/engine/game.hpp"
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 
 namespace d4r::test {
 

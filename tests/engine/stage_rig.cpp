@@ -1,7 +1,7 @@
 #include "tests/engine/stage_rig.hpp"
 
 #include "engine/stages/frame_constants.hpp"
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 
 namespace d4r::test {
 

@@ -2,7 +2,7 @@
 #include "tests/engine/reference_stages.hpp"
 #include "tests/engine/stage_rig.hpp"
 #include "tests/support/gpu.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

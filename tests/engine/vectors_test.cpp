@@ -1,7 +1,7 @@
 // The whole engine against the trainer. tools/train/vectors.py describes the files.
 #include "tests/engine/game.hpp"
 #include "tests/support/gpu.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators_range.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rig.hpp"
-#include "tests/support/test_device.hpp"
+#include "tools/gpu/test_device.hpp"
 
 namespace d4r::games {
 

@@ -1,7 +1,7 @@
 // The base of every test that uses a device.
 #pragma once
 
-#include "tests/support/test_device.hpp"
+#include "tools/gpu/test_device.hpp"
 
 namespace d4r::test {
 

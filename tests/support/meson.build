@@ -1,6 +1,3 @@
-test_device_library = static_library('test_device', 'test_device.cpp', dependencies: engine_dep)
-test_device_dep = declare_dependency(link_with: test_device_library, dependencies: engine_dep)
-
 test_support_library = static_library('test_support', 'gpu.cpp', dependencies: [test_device_dep, catch2_dep])
 test_support_dep = declare_dependency(link_with: test_support_library, dependencies: [test_device_dep, catch2_dep])
 

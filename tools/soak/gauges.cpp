@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "ngx/device_features.hpp"
-#include "tests/support/interposer.hpp"
+#include "tools/gpu/interposer.hpp"
 
 namespace d4r::soak {
 namespace {

@@ -1,16 +1,10 @@
-soak_shader = custom_target(
-  input: 'finite.comp',
-  output: 'finite.inc',
-  command: [glslc, '-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'],
-)
-
 soak = executable(
   'soak',
   'finite.cpp',
   'gauges.cpp',
   'main.cpp',
   'phases.cpp',
-  soak_shader,
+  spirv_words.process('finite.comp'),
   dependencies: [client_dep, engine_dep, cli11_dep],
   override_options: ['optimization=1'],
 )

@@ -1,6 +1,6 @@
 #include "tools/tune/bench.hpp"
 
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 
 #include <fmt/format.h>
 

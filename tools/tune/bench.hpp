@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/networks/unet/unet.hpp"
-#include "tests/support/test_device.hpp"
+#include "tools/gpu/test_device.hpp"
 
 #include <mutex>
 

@@ -3,7 +3,7 @@
 
 #include "engine/base/embedded.hpp"
 #include "engine/user_model.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 #include "tools/tune/bench.hpp"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 // Searches for the fastest tiling of each dispatch of the trunk on this GPU. See docs/kernels.md.
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 #include "tools/tune/search.hpp"
 
 #include <fmt/format.h>

@@ -1,8 +1,4 @@
-compare_shader = custom_target(
-  input: 'compare.comp',
-  output: 'compare.inc',
-  command: [glslc, '-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'],
-)
+compare_shader = spirv_words.process('compare.comp')
 
 tune_library = static_library(
   'tune_search',
@@ -10,14 +6,14 @@ tune_library = static_library(
   'candidates.cpp',
   'search.cpp',
   compare_shader,
-  dependencies: [test_device_dep, trunk_reference_dep, fmt_dep, threads_dep],
+  dependencies: [test_device_dep, reference_dep, fmt_dep, threads_dep],
 )
 
 executable(
   'tune',
   'main.cpp',
   link_with: tune_library,
-  dependencies: [test_device_dep, trunk_reference_dep, cli11_dep, fmt_dep, threads_dep],
+  dependencies: [test_device_dep, reference_dep, cli11_dep, fmt_dep, threads_dep],
   # Optimising CLI11 takes a minute.
   override_options: ['optimization=0'],
 )
@@ -26,8 +22,9 @@ executable(
   'tune_transformer',
   'bench.cpp',
   'transformer.cpp',
+  compare_halves,
   compare_shader,
-  dependencies: [test_device_dep, transformer_reference_dep, cli11_dep, fmt_dep, threads_dep],
+  dependencies: [test_device_dep, reference_dep, cli11_dep, fmt_dep, threads_dep],
 )
 
 executable(
@@ -35,5 +32,5 @@ executable(
   'layers.cpp',
   link_with: tune_library,
   override_options: ['optimization=0'],
-  dependencies: [test_device_dep, trunk_reference_dep, cli11_dep, fmt_dep, threads_dep],
+  dependencies: [test_device_dep, reference_dep, cli11_dep, fmt_dep, threads_dep],
 )

@@ -1,7 +1,7 @@
 // Times tilings of each kind of the transformer's dispatches on this GPU, one line each. See docs/transformer.md.
 #include "engine/networks/transformer/transformer.hpp"
 
-#include "tests/engine/networks/transformer/reference.hpp"
+#include "tools/reference/transformer.hpp"
 #include "tools/tune/bench.hpp"
 
 #include <fmt/format.h>

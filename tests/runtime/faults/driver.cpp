@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "tests/support/interposer.hpp"
+#include "tools/gpu/interposer.hpp"
 
 namespace d4r::ngx {
 namespace {

@@ -2,12 +2,6 @@ if is_windows
   subdir_done()
 endif
 
-hollow_shader = custom_target(
-  input: 'hollow.comp',
-  output: 'hollow.inc',
-  command: [glslc, '-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'],
-)
-
 fault_tests = executable(
   'fault_tests',
   '../../ngx_shim/game.cpp',
@@ -18,7 +12,7 @@ fault_tests = executable(
   'pipeline_cache_test.cpp',
   'player_settings.cpp',
   'threads_test.cpp',
-  hollow_shader,
+  spirv_words.process('hollow.comp'),
   dependencies: [ngx_abi_dep, test_support_dep, dl_dep, threads_dep],
   override_options: ['optimization=0'],
 )

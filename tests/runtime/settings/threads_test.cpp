@@ -7,7 +7,7 @@
 
 #include "ini.hpp"
 #include "tests/ngx_shim/game.hpp"
-#include "tests/support/interposer.hpp"
+#include "tools/gpu/interposer.hpp"
 
 namespace d4r::ngx {
 namespace {

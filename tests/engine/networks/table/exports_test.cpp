@@ -1,8 +1,8 @@
 // Preset lite and the Model setting, as a game and its player meet them.
 #include "engine/base/embedded.hpp"
-#include "tests/ngx_shim/game.hpp"
 #include "tests/engine/networks/table/tables.hpp"
-#include "tests/support/half.hpp"
+#include "tests/ngx_shim/game.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
 

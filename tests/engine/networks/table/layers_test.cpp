@@ -4,7 +4,7 @@
 #include "tests/engine/networks/table/reference.hpp"
 #include "tests/engine/networks/table/tables.hpp"
 #include "tests/support/gpu.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

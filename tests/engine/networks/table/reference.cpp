@@ -1,6 +1,6 @@
 #include "tests/engine/networks/table/reference.hpp"
 
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <algorithm>
 

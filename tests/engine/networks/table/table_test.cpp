@@ -2,9 +2,9 @@
 #include "engine/networks/table/known.hpp"
 #include "engine/networks/table/memory.hpp"
 #include "engine/user_model.hpp"
-#include "tests/engine/refusal.hpp"
 #include "tests/engine/networks/table/tables.hpp"
-#include "tests/support/half.hpp"
+#include "tests/engine/refusal.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 

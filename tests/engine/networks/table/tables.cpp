@@ -1,7 +1,7 @@
 #include "tests/engine/networks/table/tables.hpp"
 
 #include "engine/stages/interface.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <cmath>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "engine/networks/transformer/transformer.hpp"
 #include "tests/support/gpu.hpp"
-#include "tests/support/half.hpp"
-#include "tests/engine/networks/transformer/reference.hpp"
+#include "tools/gpu/half.hpp"
+#include "tools/reference/transformer.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

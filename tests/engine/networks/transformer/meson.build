@@ -1,15 +1,3 @@
-transformer_reference_library = static_library('transformer_reference', 'reference.cpp', dependencies: engine_dep)
-compare_halves = custom_target(
-  input: 'compare_halves.comp',
-  output: 'compare_halves.inc',
-  command: [glslc, '-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'],
-)
-transformer_reference_dep = declare_dependency(
-  sources: compare_halves,
-  link_with: transformer_reference_library,
-  dependencies: trunk_reference_dep,
-)
-
 emulated_fragments = []
 foreach name, source : transformer_sources
   emulated_fragments += custom_target(
@@ -31,8 +19,9 @@ test(
     'transformer_tests',
     'blocks_test.cpp',
     'preset_test.cpp',
+    compare_halves,
     emulated_fragments,
-    dependencies: [test_support_dep, transformer_reference_dep],
+    dependencies: [test_support_dep, reference_dep],
     override_options: ['optimization=1'],
   ),
   suite: 'catch2',

@@ -1,7 +1,7 @@
 #include "engine/base/embedded.hpp"
 #include "engine/networks/transformer/packing.hpp"
 #include "tests/engine/refusal.hpp"
-#include "tests/engine/networks/transformer/reference.hpp"
+#include "tools/reference/transformer.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 

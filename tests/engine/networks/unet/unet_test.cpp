@@ -1,8 +1,8 @@
 #include "engine/networks/unet/unet.hpp"
 
 #include "tests/support/gpu.hpp"
-#include "tests/support/half.hpp"
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/gpu/half.hpp"
+#include "tools/reference/unet.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>

@@ -1,7 +1,7 @@
 // The transformer in plain loops, and random weights for it. Free of Catch2, so tools can use it.
 #pragma once
 
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 
 namespace d4r::test {
 

@@ -1,6 +1,6 @@
-#include "tests/engine/networks/transformer/reference.hpp"
+#include "tools/reference/transformer.hpp"
 
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <algorithm>
 #include <cmath>

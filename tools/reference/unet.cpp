@@ -1,7 +1,7 @@
-#include "tests/engine/networks/unet/reference.hpp"
+#include "tools/reference/unet.hpp"
 
 #include "engine/networks/unet/plan.hpp"
-#include "tests/support/half.hpp"
+#include "tools/gpu/half.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "tests/support/test_device.hpp"
+#include "tools/gpu/test_device.hpp"
 
 #include <algorithm>
 #include <mutex>
