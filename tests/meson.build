@@ -1,3 +1,4 @@
+released_arg = '-DD4R_RELEASED="@0@"'.format(meson.current_source_dir() / 'fixtures/0.1.0')
 if is_windows
   subdir('interop/d3d12')
   subdir('windows')
@@ -11,6 +12,7 @@ else
   subdir('proxy')
   subdir('tools/install')
   subdir('wine')
+  subdir('fixtures')
 endif
 subdir('engine/networks/table')
 subdir('games')

@@ -11,7 +11,7 @@ engine_tests = executable(
   'stage_rig.cpp',
   'stages_test.cpp',
   'vectors_test.cpp',
-  cpp_args: '-DVECTORS_FOLDER="@0@"'.format(meson.current_source_dir() / '../vectors'),
+  cpp_args: released_arg,
   dependencies: [test_support_dep, reference_dep],
   override_options: ['optimization=1'],
 )

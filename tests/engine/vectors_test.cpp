@@ -1,4 +1,5 @@
-// The whole engine against the trainer. tools/train/vectors.py describes the files.
+// The whole engine against the trainer, on the release's models. tools/train/vectors.py describes the files.
+#include "engine/user_model.hpp"
 #include "tests/engine/game.hpp"
 #include "tests/support/gpu.hpp"
 #include "tools/gpu/half.hpp"
@@ -30,6 +31,11 @@ T read(std::istream& file) {
     T value{};
     file.read(reinterpret_cast<char*>(&value), sizeof value);
     return value;
+}
+
+std::string contents(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
 }
 
 Picture read_halves(std::istream& file, VkExtent2D size, int channels) {
@@ -70,7 +76,7 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
                                        {"lite-ldr.d4rv", Preset::lite},
                                        {m_clip, Preset::m}}) {
         CAPTURE(backend_name(gpu.target().backend), name);
-        std::ifstream file(VECTORS_FOLDER "/" + name, std::ios::binary);
+        std::ifstream file(D4R_RELEASED "/vectors/" + name, std::ios::binary);
         file.exceptions(std::ios::failbit);
         const auto header = read<Header>(file);
         REQUIRE(header.version == 1);
@@ -78,6 +84,13 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
 
         engine::UpscalerDesc desc = Scene{.output = header.output}.desc(gpu);
         desc.preset = preset;
+        // While a preset still ships the release's weights, one backend runs the built-in copy.
+        const std::string model = name.substr(0, name.rfind('-')) + ".d4rm";
+        const std::string released = D4R_RELEASED "/models/" + model;
+        if (gpu.target().backend != engine::Backend::fp32 ||
+            contents(released) != contents(D4R_RELEASED "/../../../engine/models/" + model)) {
+            desc.model = engine::load_model(released);
+        }
         desc.hdr = header.hdr != 0;
         // Sums of halves land on the other side of the U-Net's rounding to bytes now and then.
         const double least_psnr = gpu.target().backend == engine::Backend::fp32 ? 55 : 52;

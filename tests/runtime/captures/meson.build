@@ -10,6 +10,7 @@ capture_tests = executable(
   'stored_test.cpp',
   'studio.cpp',
   cpp_args: [
+    released_arg,
     '-DD4R_CAPTURES="@0@"'.format(meson.current_source_dir()),
     '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
     '-DD4R_MODELS="@0@"'.format(meson.project_source_root() / 'engine/models'),

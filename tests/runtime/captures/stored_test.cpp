@@ -1,11 +1,11 @@
-// The captures in this folder, and the test game's on every API.
+// The release's captures, and the test game's on every API.
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
 
-#include "tools/client/exr.hpp"
 #include "studio.hpp"
+#include "tools/client/exr.hpp"
 
 using namespace d4r;
 using namespace d4r::test;
@@ -14,27 +14,24 @@ using Catch::Matchers::ContainsSubstring;
 namespace {
 
 std::string stored(const std::string& name) {
-    return D4R_CAPTURES "/" + name + ".d4rc";
+    return D4R_RELEASED "/captures/" + name + ".d4rc";
 }
 
 }  // namespace
 
-TEST_CASE("Every capture in the folder replays close to its recorded output") {
-    // Weights, kernels and the device may all have changed. Even another preset stays about 30 dB from this scene.
-    constexpr double least_psnr = 27;
-    const std::filesystem::path file = GENERATE(from_range(captures_in(D4R_CAPTURES)));
+TEST_CASE("The release's captures replay with its weights, but for rounding") {
+    const std::string file = stored(GENERATE("linux-vulkan", "wine-vulkan", "wine-d3d11", "wine-d3d12"));
     CAPTURE(file);
-    const Report report = replay(Workspace(), file, {"--backend", "fp32"});
-    CHECK(report.compared > 0);
-    CHECK(report.lowest_psnr >= least_psnr);
+    const Report report = replay(Workspace(), file, {"--backend", "fp32", "--model", D4R_RELEASED "/models/e.d4rm"});
+    CHECK(report.compared == 8);
+    CHECK(report.lowest_psnr >= 45);
 }
 
 TEST_CASE("A capture from each API under Wine replays bit for bit on Linux") {
     const char* windows_build = std::getenv("D4R_WINDOWS_BUILD");
     if (!windows_build) SKIP("needs the Windows build and Wine, which ./dev test provides");
     const Workspace work;
-    const std::filesystem::path build = std::filesystem::path(D4R_LIBRARY).parent_path().parent_path();
-    const Outcome outcome = work.run({D4R_CAPTURES "/record", ".", build, windows_build});
+    const Outcome outcome = work.run({D4R_CAPTURES "/record", windows_build});
     CAPTURE(outcome.out, outcome.err);
     REQUIRE(outcome.status == 0);
 
@@ -55,7 +52,7 @@ TEST_CASE("A replay takes another preset, writes both pictures and reports their
     CHECK_THAT(outcome.err, ContainsSubstring("preset F, backend fp16"));
     CHECK_THAT(outcome.out, ContainsSubstring("0 of 8 compared frames are bit-identical; the lowest PSNR is "));
 
-    OpenCapture capture(D4R_CAPTURES "/linux-vulkan.d4rc");
+    OpenCapture capture(stored("linux-vulkan"));
     const ngx::capture::Texels texels =
         capture.reader.texels(capture.find(ngx::capture::Kind::evaluate).back(), ngx::capture::Role::output);
     const client::Image recorded = client::unpack(texels, scene.output, client::Format::rgba16f).slice(0, 3);

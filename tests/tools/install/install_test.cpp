@@ -233,15 +233,12 @@ TEST_CASE("a read-only folder is refused before any change") {
     fs::permissions(folder, fs::perms::owner_write, fs::perm_options::add);
 }
 
-TEST_CASE("a record of format 1 is understood") {
+TEST_CASE("the release's install is undone byte for byte, also after an update") {
     const Player player;
-    const fs::path game = player.unreal_game();
-    const Snapshot before = snapshot(game);
-    put(game / "nvngx.dll", "123456789");
-    put(game / "d4r-install.json", R"({"format": 1, "id": "0a", "release": "0.1.0", "files": [
-        {"path": "nvngx.dll", "fingerprints": ["9-cbf43926"]}]})");
+    const fs::path game = player.released_game("installed");
+    if (GENERATE(false, true)) player.succeed({"install", game});
     player.succeed({"uninstall", game});
-    CHECK(snapshot(game) == before);
+    CHECK(snapshot(game) == snapshot(player.released_game("original")));
 }
 
 TEST_CASE("a record that is lost, damaged or newer costs no original") {

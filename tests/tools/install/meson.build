@@ -9,6 +9,7 @@ install_tests = executable(
   'player.cpp',
   'settings_test.cpp',
   cpp_args: payload_args + [
+    released_arg,
     '-DD4R_PROGRAM="@0@"'.format(d4r_cli.full_path()),
     '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
     '-DD4R_LAYER_DIR="@0@"'.format(layer_build_dir),

@@ -85,6 +85,11 @@ fs::path Player::native_game(const std::string& name) const {
     return game;
 }
 
+fs::path Player::released_game(const std::string& state) const {
+    fs::copy(D4R_RELEASED "/game/" + state, *this / state, fs::copy_options::recursive);
+    return *this / state;
+}
+
 Outcome Player::run(Arguments command) const {
     // The driver keeps its real shader cache, without which lavapipe compiles for a long time.
     const char* cache = std::getenv("XDG_CACHE_HOME");

@@ -41,6 +41,8 @@ public:
     [[nodiscard]] fs::path unreal_game(const std::string& name = "Hollow's \"Édition\" 2") const;
     /// Its program is a copy of d4r.
     [[nodiscard]] fs::path native_game(const std::string& name) const;
+    /// A copy of the game in the fixtures, "original" or "installed".
+    [[nodiscard]] fs::path released_game(const std::string& state) const;
     /// Makes the DLLs those of another release.
     void write_dlls(const std::string& prefix) const;
 
