@@ -1,12 +1,12 @@
 # Sourced by ./dev: the formatters, the linters and the type checker.
 
-# Fills cpp_files, unit_files and python_files from the arguments or, with none, from the whole project.
+# Fills paths, cpp_files, unit_files and python_files from the arguments or, with none, from the whole project.
 select_sources() {
-    local files file
+    local file
     if (($#)); then
-        mapfile -t files < <(realpath --relative-to "$root" -- "$@")
+        mapfile -t paths < <(realpath --relative-to "$root" -- "$@")
     else
-        files=(.)
+        paths=(.)
     fi
     cd "$root"
     cpp_files=() unit_files=() python_files=()
@@ -17,7 +17,7 @@ select_sources() {
         *.c | *.h | *.hpp | *.cu | *.cuh | deps/*.cpp) cpp_files+=("$file") ;;
         *.cpp) cpp_files+=("$file") unit_files+=("$file") ;;
         esac
-    done < <(find "${files[@]}" \( -path './build*' -o -path ./dist -o -path './.*' \) -prune -o -type f -print | sort)
+    done < <(find "${paths[@]}" \( -path './build*' -o -path ./dist -o -path './.*' \) -prune -o -type f -print | sort)
 }
 
 reformat() {
@@ -89,6 +89,7 @@ lint() {
     need_linters
     select_sources "$@"
     local failed=()
+    "$tools/bin/python3" scripts/check_floors.py "${paths[@]}" || failed+=(floors)
     if ((${#cpp_files[@]})); then
         "$linters/bin/clang-format" --dry-run --Werror "${cpp_files[@]}" || failed+=(clang-format)
     fi

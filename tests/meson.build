@@ -13,6 +13,7 @@ else
   subdir('tools/install')
   subdir('wine')
   subdir('fixtures')
+  test('floors', find_program('scripts/floors_test.sh'))
 endif
 subdir('engine/networks/table')
 subdir('games')
