@@ -6,6 +6,7 @@
 
 #include "engine/engine.hpp"
 #include "ngx_shim/log.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -27,6 +28,7 @@ Result result_of(engine::Fault fault) {
 Result report(const char* call, Result result, const char* reason) {
     std::array<char, 1024> line{};  // not a string: the reason may be that memory ran out
     std::snprintf(line.data(), line.size(), "%s: %s (%s)", call, reason, name(result).data());  // NOLINT(*-data-usage)
+    d4r::runtime::status::error(line.data(), result == Result::feature_not_supported);
     log::error(line.data());
     return result;
 }

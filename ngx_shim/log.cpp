@@ -7,7 +7,6 @@
 #include <spdlog/sinks/rotating_file_sink.h>
 
 #include <atomic>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -17,6 +16,7 @@
 
 #include "ngx_shim/immortal.hpp"
 #include "ngx_shim/location.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::ngx::log {
 namespace {
@@ -26,16 +26,6 @@ using Level = spdlog::level::level_enum;
 constexpr size_t max_file_bytes = 1 << 20;
 /// A fault whose message holds a changing number would otherwise still write a line on every frame.
 constexpr size_t max_lines_per_level = 200;
-
-std::filesystem::path state_folder() {
-#ifdef _WIN32
-    if (const wchar_t* local = _wgetenv(L"LOCALAPPDATA")) return local;
-#else
-    if (const char* state = std::getenv("XDG_STATE_HOME"); state && *state == '/') return state;
-    if (const char* home = std::getenv("HOME")) return std::filesystem::path(home) / ".local" / "state";
-#endif
-    return {};
-}
 
 /// `d4r install` leaves a log beside the library, where `d4r doctor` finds it whatever the Wine prefix or sandbox.
 std::filesystem::path installed_log() {
@@ -63,9 +53,9 @@ public:
 
 private:
     void open() {
-        const std::filesystem::path folder = state_folder();
+        const std::filesystem::path folder = d4r::runtime::status::user_folder();
         if (!is_installed() && folder.empty()) return;
-        const std::filesystem::path file = is_installed() ? installed_ : folder / "d4r" / "d4r.log";
+        const std::filesystem::path file = is_installed() ? installed_ : folder / "d4r.log";
         try {
             logger_ = std::make_unique<spdlog::logger>(
                 "d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(file.native(), max_file_bytes, 1));
@@ -105,6 +95,7 @@ LogLevel host_level(Level level) {
 
 /// Writes the file, and gives the line that the host should get, if any. The caller holds the mutex.
 std::optional<Line> note(State& state, Level level, std::string_view message) {
+    if (level >= Level::warn) d4r::runtime::status::error(message);
     auto& written = state.written[level];
     if (written.size() > max_lines_per_level || written.contains(message)) return std::nullopt;
     written.emplace(message);
@@ -142,6 +133,7 @@ bool announce_load() noexcept try {
     if (installed_log().empty()) return false;
     const std::u8string game = executable_path().u8string();
     write(Level::info, "loaded by " + std::string(game.begin(), game.end()));
+    d4r::runtime::status::loaded(installed_log().parent_path(), std::string(game.begin(), game.end()));
     return true;
 } catch (...) {
     return false;

@@ -3,6 +3,7 @@ ngx_abi_dep = declare_dependency(include_directories: include_directories('inclu
 
 ngx_core_dependencies = [ngx_abi_dep, engine_dep, spdlog_dep, dl_dep]
 ngx_sources = files(
+  '../runtime/status.cpp',
   'calls.cpp',
   'capabilities.cpp',
   'failure.cpp',

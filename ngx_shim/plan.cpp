@@ -173,6 +173,7 @@ Plan make_plan(const CreateRequest& request, const engine::BorrowedDevice& devic
                      .model = std::move(model)},
         .summary = ngx::to_text(request.render) + " -> " + ngx::to_text(request.output) + ", preset " +
                    to_text(preset) + weights + ", backend " + to_text(backend) + ", flags" + flag_names(request.flags),
+        .lacks_features = features == 0 && backend.reason != "asked for",
     };
 }
 

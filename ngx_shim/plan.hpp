@@ -14,6 +14,7 @@ struct Plan {
     Backend backend = Backend::automatic;
     engine::UpscalerDesc upscaler;
     std::string summary;  ///< the choices and their reasons, for the log
+    bool lacks_features = false;
 };
 
 /// The model that the settings name, if any. A bad file gets a warning with the reason, and counts as none.

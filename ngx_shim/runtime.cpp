@@ -8,6 +8,7 @@
 #include "ngx_shim/immortal.hpp"
 #include "ngx_shim/live_feature.hpp"
 #include "ngx_shim/log.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::ngx {
 
@@ -133,6 +134,7 @@ Handle* Runtime::create_feature(DeviceKey key, Parameters& parameters) {
 
     write_choices(parameters, plan);
     log::info("upscaling " + plan.summary);
+    d4r::runtime::status::feature(plan.summary, plan.lacks_features);
     return &handle;
 }
 

@@ -1,6 +1,7 @@
 #include "ngx_shim/settings/live_upscaler.hpp"
 
 #include "ngx_shim/log.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -79,6 +80,7 @@ void LiveUpscaler::follow_settings() {
     plan_ = std::move(*next_plan_);
     next_plan_.reset();
     if (is_other_preset) log::info_later("upscaling " + plan_.summary);
+    if (is_other_preset) d4r::runtime::status::feature(plan_.summary, plan_.lacks_features);
 }
 
 void LiveUpscaler::start_change(Plan plan) {

@@ -11,6 +11,7 @@
 #include "ngx/device_features.hpp"
 #include "ngx_shim/failure.hpp"
 #include "ngx_shim/log.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::ngx::vulkan {
 namespace {
@@ -66,6 +67,7 @@ engine::BorrowedDevice connect(engine::BorrowedDevice given) {
     const std::string gpu_name = properties.deviceName;
     if (!is_usable(properties)) throw Failure(Result::feature_not_supported, gpu_name + " does not offer Vulkan 1.3");
     log::info("d4r " D4R_VERSION " on " + gpu_name);
+    d4r::runtime::status::device(gpu_name);
     return given;
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "proxy/proof.hpp"
 #include "tools/client/error.hpp"
 #include "tools/client/game.hpp"
 #include "tools/client/vulkan_host.hpp"
@@ -15,7 +16,6 @@
 #include "tools/install/slot.hpp"
 #include "tools/install/survey.hpp"
 #include "tools/install/user_layer.hpp"
-#include "proxy/proof.hpp"
 
 namespace d4r::install {
 namespace {
@@ -115,26 +115,28 @@ void check_settings(Report& report, const fs::path& root, const Record& record) 
 }
 
 void check_run(Report& report, const LastRun& run, const std::string& set_options) {
-    Report::ok("Log", fmt::format("{}, last written {}", run.log.native(), run.time));
+    Report::ok("Log", (run.folder / names::log).native());
+    Report::ok("Last run", run.time);
     if (!run.program.empty()) Report::ok("Last run", "loaded by " + run.program);
     constexpr size_t most_errors = 3;
     for (size_t i = 0; i < std::min(run.errors.size(), most_errors); ++i) {
         // Games ask for features that we lack, such as frame generation, and carry on.
-        if (!run.upscaling.empty() && run.errors[i].ends_with("(FeatureNotSupported)")) {
-            Report::note("Last run", run.errors[i]);
+        if (!run.feature.empty() && run.errors[i].is_unsupported) {
+            Report::note("Last run", run.errors[i].line);
         } else {
-            report.problem("Last run", run.errors[i], "try another DLSS mode; if it stays, report it with the log");
+            report.problem("Last run", run.errors[i].line,
+                           "try another DLSS mode; if it stays, report it with the log");
         }
     }
-    if (!run.initialised) {
+    if (run.device.empty() && run.feature.empty()) {
         report.problem("Last run", "the game loaded d4r but did not start it; it may not take this GPU for an RTX",
                        set_options);
-    } else if (run.upscaling.empty()) {
+    } else if (run.feature.empty()) {
         report.problem("Last run", "the game started d4r but did not upscale", "choose DLSS in its graphics settings");
     } else {
-        Report::ok("Last run", "upscaled " + run.upscaling);
+        Report::ok("Last run", "upscaled " + run.feature);
     }
-    if (run.lacked_features) report.problem("Last run", "the layer was off, so the slowest kernels ran", set_options);
+    if (run.lacks_features) report.problem("Last run", "the layer was off, so the slowest kernels ran", set_options);
 }
 
 void check_game(Report& report, const fs::path& root, const std::string& reinstall) {
@@ -164,10 +166,10 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
     });
     if (!has_core) report.problem("Files", "the program has moved since d4r was installed", reinstall);
 
-    std::vector<fs::path> logs;
-    for (const auto& [place, placed] : record->files) logs.push_back((root / place).parent_path() / names::log);
+    std::vector<fs::path> folders;
+    for (const auto& [place, placed] : record->files) folders.push_back((root / place).parent_path());
     const std::string set_options = "give it these launch options in Steam:\n\n" + launch_options(root, game) + "\n";
-    if (const std::optional<LastRun> run = read_last_run(logs)) {
+    if (const std::optional<LastRun> run = read_last_run(folders)) {
         check_run(report, *run, set_options);
         return;
     }
@@ -181,12 +183,10 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
 
 /// Hosts that load the library from anywhere but an install write here.
 void show_user_log() {
-    const char* state = std::getenv("XDG_STATE_HOME");
-    const fs::path folder = state && *state == '/' ? state : fs::path(std::getenv("HOME")) / ".local/state";
-    if (const std::optional<LastRun> run = read_last_run({folder / "d4r" / names::log})) {
-        Report::note("Log", fmt::format("{}, last written {}", run->log.native(), run->time));
-        if (!run->upscaling.empty()) Report::note("Last run", "upscaled " + run->upscaling);
-        if (!run->errors.empty()) Report::note("Last run", run->errors.back());
+    if (const std::optional<LastRun> run = read_last_run({runtime::status::user_folder()})) {
+        Report::note("Log", (run->folder / names::log).native());
+        Report::note("Last run", run->time + (run->feature.empty() ? "" : ", upscaled " + run->feature));
+        if (!run->errors.empty()) Report::note("Last run", run->errors.back().line);
     }
     Report::note("Game", "name a game's folder to check its files and its own log too");
 }

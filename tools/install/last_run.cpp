@@ -1,72 +1,64 @@
 #include "tools/install/last_run.hpp"
 
 #include <sstream>
-#include <tuple>
 
 #include "tools/client/files.hpp"
+#include "tools/install/names.hpp"
 
 namespace d4r::install {
 namespace {
 
+namespace status = runtime::status;
+
 constexpr uint64_t max_log_bytes = 16 << 20;
 
-/// A line is "2026-01-31 20:15:00 [process] level: message".
-struct Line {
-    std::string date, clock, process, level, message;
-};
-
-std::optional<Line> parse(const std::string& text) {
-    std::istringstream words(text);
-    Line line;
-    words >> line.date >> line.clock >> line.process >> line.level >> std::ws;
-    std::getline(words, line.message, '\r');
-    if (!line.process.starts_with('[') || !line.level.ends_with(':')) return std::nullopt;
-    return line;
-}
-
-void add(LastRun& run, const Line& line) {
-    constexpr std::string_view loaded = "loaded by ";
-    constexpr std::string_view upscaling = "upscaling ";
-    run.time = line.date + " " + line.clock;
-    if (line.level == "error:" || line.level == "warning:") {
-        run.errors.push_back(line.message);
-    } else if (line.message.starts_with(loaded)) {
-        run.program = line.message.substr(loaded.size());
-    } else if (line.message.starts_with("d4r ")) {
-        run.initialised = true;
-    } else if (line.message.starts_with(upscaling)) {
-        run.initialised = true;
-        run.upscaling = line.message.substr(upscaling.size());
-        run.lacked_features = line.message.find("no device feature is known") != std::string::npos;
-    }
-}
-
-std::optional<LastRun> read_one(const fs::path& log) {
+/// Release 0.1.0 kept no status, so its runs are read from its log, whose lines are
+/// "2026-01-31 20:15:00 [process] level: message". Gives the last run, if that began after `since`.
+std::optional<status::Run> read_released_log(const fs::path& log, const std::string& since) {
     if (!fs::is_regular_file(log)) return std::nullopt;
     const Bytes bytes = client::read_file(log, max_log_bytes);
     std::istringstream lines(std::string(bytes.begin(), bytes.end()));
-    std::optional<LastRun> run;
-    std::string process;
-    for (std::string text; std::getline(lines, text);) {
-        const std::optional<Line> line = parse(text);
-        if (!line) continue;
+    status::Run run;
+    std::string began, last_process;
+    for (std::string line; std::getline(lines, line);) {
+        std::string date, clock, process, level, message;
+        std::istringstream words(line);
+        std::getline(words >> date >> clock >> process >> level >> std::ws, message, '\r');
+        if (!process.starts_with('[') || !level.ends_with(':')) continue;
         // Wine gives a game the same process number on each start.
-        if (line->process != process || line->message.starts_with("loaded by ")) run = LastRun{.log = log};
-        process = line->process;
-        add(*run, *line);
+        if (process != last_process || message.starts_with("loaded by ")) {
+            run = {};
+            began.clear();
+        }
+        last_process = process;
+        run.time = date.append(" ").append(clock);
+        if (level == "error:" || level == "warning:") {
+            run.errors.push_back({message, message.ends_with("(FeatureNotSupported)")});
+            continue;
+        }
+        const auto take = [&](std::string_view start, std::string& rest) {
+            if (!message.starts_with(start)) return;
+            rest = message.substr(start.size());
+            if (began.empty()) began = run.time;
+        };
+        take("loaded by ", run.program);
+        take("d4r 0.1.0 on ", run.device);
+        take("upscaling ", run.feature);
     }
-    return run;
+    run.lacks_features = run.feature.find("no device feature is known") != std::string::npos;
+    return !run.time.empty() && (since.empty() || began > since) ? std::optional(run) : std::nullopt;
 }
 
 }  // namespace
 
-std::optional<LastRun> read_last_run(const std::vector<fs::path>& logs) {
+std::optional<LastRun> read_last_run(const std::vector<fs::path>& folders) {
+    const auto rank = [](const status::Run& run) { return std::pair(run.time, !run.device.empty()); };
     std::optional<LastRun> latest;
-    for (const fs::path& log : logs) {
-        const std::optional<LastRun> run = read_one(log);
-        if (!run) continue;
-        if (!latest || std::tie(run->time, run->initialised) > std::tie(latest->time, latest->initialised))
-            latest = run;
+    for (const fs::path& folder : folders) {
+        // A run's log may go on long after its status last changed, but it never begins after that.
+        std::optional<status::Run> run = status::read(folder / status::file_name);
+        if (auto released = read_released_log(folder / names::log, run ? run->time : "")) run = std::move(released);
+        if (run && (!latest || rank(*run) > rank(*latest))) latest = LastRun{*run, folder};
     }
     return latest;
 }

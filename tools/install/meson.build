@@ -10,6 +10,7 @@ payload_args = [
 install_dep = declare_dependency(
   link_with: static_library(
     'installer',
+    '../../runtime/status.cpp',
     'disk.cpp',
     'doctor.cpp',
     'install.cpp',

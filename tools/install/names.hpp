@@ -16,7 +16,7 @@ inline constexpr std::string_view native_folder = "d4r-lib";
 inline constexpr std::string_view record = "d4r-install.json";
 inline constexpr std::string_view settings = "d4r.ini";
 inline constexpr std::string_view original_suffix = ".d4r-original";
-/// A library writes to this file if it finds it beside itself.
+/// A library that finds this file beside itself writes to it, and keeps its status there too.
 inline constexpr std::string_view log = "d4r.log";
 inline constexpr std::string_view older_log = "d4r.1.log";
 

@@ -1,5 +1,6 @@
 #include "tools/install/slot.hpp"
 
+#include "runtime/status.hpp"
 #include "tools/client/files.hpp"
 #include "tools/install/names.hpp"
 
@@ -44,6 +45,10 @@ void Slot::restore() const {
 void Slot::clear_folder(const fs::path& folder) {
     remove_file(folder / names::log);
     remove_file(folder / names::older_log);
+    std::error_code missing;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+        if (entry.path().filename().native().starts_with(runtime::status::file_name)) remove_file(entry);
+    }
     if (folder.filename() == names::native_folder) remove_if_empty(folder);
 }
 

@@ -2,6 +2,7 @@ killer = shared_module('killer', 'killer.cpp', dependencies: dl_dep)
 
 install_tests = executable(
   'install_tests',
+  '../../../runtime/status.cpp',
   '../cli/program.cpp',
   'doctor_test.cpp',
   'install_test.cpp',

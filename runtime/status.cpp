@@ -1,0 +1,135 @@
+#include "runtime/status.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <mutex>
+
+namespace d4r::runtime::status {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view first_line = "format=1";
+/// A fault whose message holds a changing number would otherwise write the file on every frame.
+constexpr size_t max_errors = 16;
+constexpr size_t max_value_bytes = 1024;
+constexpr uintmax_t max_file_bytes = 64 << 10;
+
+std::string one_line(std::string_view text) {
+    std::string line(text.substr(0, max_value_bytes));
+    std::ranges::replace(line, '\n', ' ');
+    return line;
+}
+
+std::string local_time() {
+    const std::time_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+    std::tm parts{};
+#ifdef _WIN32
+    localtime_s(&parts, &now);
+#else
+    localtime_r(&now, &parts);
+#endif
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M:%S", &parts)};
+}
+
+void write(const fs::path& folder, const Run& run) {
+    std::error_code failed;
+    fs::create_directories(folder, failed);
+    // Another process, or another of our libraries in this one, may be writing there too.
+    fs::path staged = folder / file_name;
+    staged += "." + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
+    std::ofstream file(staged, std::ios::binary);
+    file << first_line << "\ntime=" << local_time() << "\nprogram=" << run.program << "\ndevice=" << run.device
+         << "\nfeature=" << run.feature << "\nlacks_features=" << (run.lacks_features ? "1\n" : "0\n");
+    for (const Run::Error& each : run.errors)
+        file << (each.is_unsupported ? "unsupported=" : "error=") << each.line << '\n';
+    file.close();
+    if (file) fs::rename(staged, folder / file_name, failed);
+    if (!file || failed) fs::remove(staged, failed);
+}
+
+struct State {
+    std::mutex mutex;
+    fs::path installed_folder;
+    Run run;
+};
+
+State& shared_state() {
+    static auto* const instance = new State;  // never destroyed: at exit, a game's other threads may still call us
+    return *instance;
+}
+
+void update(const auto& change) noexcept try {
+    State& state = shared_state();
+    const std::scoped_lock lock(state.mutex);
+    const Run before = state.run;
+    change(state);
+    if (state.run == before) return;
+    const fs::path folder = state.installed_folder.empty() ? user_folder() : state.installed_folder;
+    if (!folder.empty()) write(folder, state.run);
+} catch (...) {  // NOLINT(bugprone-empty-catch): a status that is lost must not cost the player the upscaler
+}
+
+}  // namespace
+
+fs::path user_folder() {
+#ifdef _WIN32
+    if (const wchar_t* local = _wgetenv(L"LOCALAPPDATA")) return fs::path(local) / "d4r";
+#else
+    if (const char* state = std::getenv("XDG_STATE_HOME"); state && *state == '/') return fs::path(state) / "d4r";
+    if (const char* home = std::getenv("HOME")) return fs::path(home) / ".local/state/d4r";
+#endif
+    return {};
+}
+
+std::optional<Run> read(const fs::path& file) {
+    // Only a regular file has a size, so this also keeps us from waiting on a pipe.
+    if (std::error_code failed; fs::file_size(file, failed) > max_file_bytes || failed) return std::nullopt;
+    std::ifstream lines(file, std::ios::binary);
+    if (std::string line; !std::getline(lines, line) || line != first_line) return std::nullopt;
+    Run run;
+    for (std::string line; std::getline(lines, line);) {
+        const std::string key = line.substr(0, line.find('='));
+        const std::string value = line.erase(0, key.size() + 1);
+        if (key == "time") run.time = value;
+        if (key == "program") run.program = value;
+        if (key == "device") run.device = value;
+        if (key == "feature") run.feature = value;
+        if (key == "lacks_features") run.lacks_features = value == "1";
+        if (key == "error" || key == "unsupported") run.errors.push_back({value, key == "unsupported"});
+    }
+    return run.time.empty() ? std::nullopt : std::optional(run);
+}
+
+void loaded(const fs::path& library_folder, std::string_view program) noexcept {
+    update([&](State& state) {
+        state.installed_folder = library_folder;
+        state.run.program = one_line(program);
+    });
+}
+
+void device(std::string_view name) noexcept {
+    update([&](State& state) { state.run.device = one_line(name); });
+}
+
+void feature(std::string_view summary, bool lacks_features) noexcept {
+    update([&](State& state) {
+        state.run.feature = one_line(summary);
+        state.run.lacks_features = lacks_features;
+    });
+}
+
+void error(std::string_view line, bool is_unsupported) noexcept {
+    update([&](State& state) {
+        std::vector<Run::Error>& errors = state.run.errors;
+        if (errors.size() == max_errors || std::ranges::count(errors, one_line(line), &Run::Error::line) != 0) return;
+        errors.push_back({one_line(line), is_unsupported});
+    });
+}
+
+}  // namespace d4r::runtime::status
