@@ -174,7 +174,7 @@ private:
 /// A large file is judged by its header before all of it is read.
 std::vector<uint8_t> read_bytes(const std::filesystem::path& path, Size size, ChannelNames channels) {
     std::vector<uint8_t> start(max_header_bytes);
-    if (std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(start.data()), std::ssize(start))) {
+    if (open_file(path).read(reinterpret_cast<char*>(start.data()), std::ssize(start))) {
         const ExrFile checked(start, path, size, channels);
     }
     return read_file(path, max_header_bytes + (size.pixels() * max_exr_channels * sizeof(float)));

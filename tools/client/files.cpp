@@ -27,7 +27,25 @@ std::string to_string(const std::filesystem::path& path) {
 FileError::FileError(const std::filesystem::path& path, std::string_view problem)
     : Error(fmt::format("{}: {}", to_string(path), problem)) {}
 
+std::ifstream open_file(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (std::filesystem::is_directory(status)) error = std::make_error_code(std::errc::is_a_directory);
+    if (error) {
+        throw FileError(path, error.message());
+    }
+    if (!std::filesystem::is_regular_file(status)) {
+        throw FileError(path, "is not a regular file, but a pipe, a socket or a device");
+    }
+    std::ifstream file(path, std::ios::binary);
+    if (!file) {
+        throw FileError(path, "cannot be read: " + last_system_error());
+    }
+    return file;
+}
+
 std::vector<uint8_t> read_file(const std::filesystem::path& path, uint64_t max_bytes) {
+    std::ifstream file = open_file(path);
     std::error_code error;
     const uint64_t size = std::filesystem::file_size(path, error);
     if (error) {
@@ -37,7 +55,6 @@ std::vector<uint8_t> read_file(const std::filesystem::path& path, uint64_t max_b
         throw FileError(path, fmt::format("has {} bytes; the limit is {}", size, max_bytes));
     }
     std::vector<uint8_t> bytes(size);
-    std::ifstream file(path, std::ios::binary);
     if (!file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size))) {
         throw FileError(path, "cannot be read: " + last_system_error());
     }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,7 +21,9 @@ public:
     FileError(const std::filesystem::path& path, std::string_view problem);
 };
 
-/// Refuses a file of more than `max_bytes` without reading it.
+/// Refuses all but a regular file, since opening a pipe or reading a device may never end.
+[[nodiscard]] std::ifstream open_file(const std::filesystem::path& path);
+/// As open_file(), and refuses a file of more than `max_bytes` without reading it.
 [[nodiscard]] std::vector<uint8_t> read_file(const std::filesystem::path& path, uint64_t max_bytes);
 void write_file(const std::filesystem::path& path, std::span<const uint8_t> bytes);
 /// Creates the folder and its parents where they are missing. An empty path is the current folder.
