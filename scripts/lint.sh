@@ -53,7 +53,7 @@ run_clang_tidy() {
     local file linux=() windows=() msvc=() status=0
     prepare_for_clang_tidy compile "$build" || return
     for file in "${unit_files[@]}"; do
-        if [[ $file == tests/windows/msvc/* ]]; then
+        if [[ $file == tests/ngx_shim/windows/msvc/* ]]; then
             msvc+=("$file")
         elif is_compiled_in "$build" "$file"; then
             linux+=("$file")

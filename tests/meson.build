@@ -1,9 +1,9 @@
+subdir('support')
 released_arg = '-DD4R_RELEASED="@0@"'.format(meson.current_source_dir() / 'fixtures/0.1.0')
 if is_windows
   subdir('interop/d3d12')
-  subdir('windows')
+  subdir('ngx_shim/windows')
 else
-  subdir('support')
   subdir('engine/networks/unet')
   subdir('engine/networks/transformer')
   subdir('engine')
@@ -11,7 +11,6 @@ else
   subdir('tools/cli')
   subdir('proxy')
   subdir('tools/install')
-  subdir('wine')
   subdir('fixtures')
   test('floors', find_program('scripts/floors_test.sh'))
 endif

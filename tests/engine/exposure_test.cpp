@@ -20,15 +20,15 @@ constexpr float close = 1e-3F;
 struct Meter {
     Inputs grey(float level, bool reset = true) const {
         Inputs inputs = scene.inputs(0);
-        inputs.colour = Picture(scene.render, {level, level, level});
-        inputs.exposure.reset();
-        inputs.frame.reset = reset;
+        inputs.colour = Image(scene.render, 3, level);
+        inputs.exposure = {};
+        inputs.values.reset = reset;
         return inputs;
     }
 
     Inputs given(float exposure, bool reset = true) const {
         Inputs inputs = grey(2 * key, reset);
-        inputs.exposure = Picture({1, 1}, {exposure});
+        inputs.exposure = Image({1, 1}, 1, exposure);
         return inputs;
     }
 
@@ -45,11 +45,11 @@ TEST_CASE_METHOD(Meter, "metering matches the reference on a random frame with h
     Inputs inputs = grey(0);
     std::normal_distribution<float> stops(-3, 5);
     std::vector<double> roots;
-    for (Texel& texel : inputs.colour.texels) {
+    inputs.colour = paint(scene.render, 3, [&](uint32_t, uint32_t) {
         const float level = std::exp2(stops(random));
-        texel = {2 * level, level, 0};
         roots.push_back(std::sqrt(level));
-    }
+        return Texel{2 * level, level, 0};
+    });
     double mean = std::reduce(roots.begin(), roots.end()) / static_cast<double>(roots.size());
     for (int round = 0; round < 2; ++round) {
         const auto add_limited = [&](double sum, double root) { return sum + std::min(root, 8 * mean); };
@@ -66,12 +66,12 @@ TEST_CASE_METHOD(Meter, "metering is the same at any scale", "[exposure]") {
 
 TEST_CASE_METHOD(Meter, "black bars, broken values and the sun hardly move the meter", "[exposure]") {
     Inputs inputs = grey(key);
-    std::fill_n(inputs.colour.texels.begin(), 64 * 40, Texel{});
-    inputs.colour.at(1, 50)[0] = std::numeric_limits<float>::quiet_NaN();
-    inputs.colour.at(2, 50)[1] = std::numeric_limits<float>::infinity();
-    inputs.colour.at(3, 50)[2] = -9;
+    std::fill_n(inputs.colour.values().begin(), 3 * 64 * 40, 0.F);
+    inputs.colour.at(1, 50, 0) = std::numeric_limits<float>::quiet_NaN();
+    inputs.colour.at(2, 50, 1) = std::numeric_limits<float>::infinity();
+    inputs.colour.at(3, 50, 2) = -9;
     CHECK_THAT(rig.expose(inputs).blend, WithinRel(1, close));
-    inputs.colour.at(4, 50) = {6e4, 6e4, 6e4};
+    std::fill_n(&inputs.colour.at(4, 50, 0), 3, 6e4F);
     CHECK_THAT(rig.expose(inputs).blend, WithinRel(1, 0.02F));
 }
 
@@ -100,8 +100,8 @@ TEST_CASE_METHOD(Meter, "the meter follows a change slowly, and a huge one at on
 TEST_CASE_METHOD(Meter, "a frame is blended at the history's exposure and stored at its own", "[exposure]") {
     CHECK(rig.expose(given(3)).reset == 1);
     Inputs inputs = given(2, false);
-    inputs.frame.exposure_scale = 3;
-    inputs.frame.pre_exposure = 10;
+    inputs.values.exposure_scale = 3;
+    inputs.values.pre_exposure = 10;
     const Exposure exposure = rig.expose(inputs);
     CHECK_THAT(exposure.blend, WithinRel(0.3F, close));
     CHECK_THAT(exposure.to_stored, WithinRel(2, close));

@@ -1,6 +1,6 @@
 // Frames in flight, frames thrown away, and features released before their frames have run.
 #include "engine/frame_queue.hpp"
-#include "tests/engine/game.hpp"
+#include "tests/engine/frames.hpp"
 #include "tests/support/gpu.hpp"
 
 #include <catch2/catch_test_macros.hpp>
@@ -22,9 +22,9 @@ struct Host {
     }
 
     /// The last output of a new feature that waits for each frame.
-    Picture one_at_a_time(int first, int count) {
+    Image one_at_a_time(int first, int count) {
         Upscaler upscaler(device, scene.desc(gpu));
-        Picture output;
+        Image output;
         for (int frame = first; frame < first + count; ++frame) {
             output = upscale(gpu, upscaler, scene.inputs(frame));
         }
@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Host, "frames in flight survive the release of their feature", 
             buffers[frame] = record(upscaler, frame);
         }
     }
-    const Picture expected = one_at_a_time(0, count);
+    const Image expected = one_at_a_time(0, count);
     const uint64_t while_pending = device.memory_bytes();
     gpu.submit(buffers);
     CHECK(largest_difference(frames.back().output(), expected) == 0);
@@ -94,7 +94,7 @@ TEST_CASE_METHOD(Host, "two features share no history", "[lifetime]") {
     const Scene other{.output = {33, 129}, .render = {20, 50}};
     Upscaler first(device, scene.desc(gpu));
     Upscaler second(device, other.desc(gpu));
-    Picture output;
+    Image output;
     for (int frame = 0; frame < 4; ++frame) {
         output = upscale(gpu, first, scene.inputs(frame));
         std::ignore = upscale(gpu, second, other.inputs(frame));

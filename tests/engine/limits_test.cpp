@@ -1,7 +1,8 @@
 // What the engine refuses, and the sizes at the edge of what it takes.
-#include "tests/engine/game.hpp"
+#include "tests/engine/frames.hpp"
 #include "tests/engine/refusal.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/rig.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -17,16 +18,8 @@ namespace {
 
 /// The same device, to which 128x128 is what 8192x8192 is to one with the least range that Vulkan allows.
 engine::BorrowedDevice with_small_range(engine::BorrowedDevice device) {
-    static constexpr uint32_t range = (1U << 27U) / (64 * 64);
-    static constexpr PFN_vkGetPhysicalDeviceProperties get_properties = [](VkPhysicalDevice gpu, auto* properties) {
-        vkGetPhysicalDeviceProperties(gpu, properties);
-        properties->limits.maxStorageBufferRange = range;
-    };
-    device.get_instance_proc_addr = [](VkInstance instance, const char* name) {
-        return std::string_view(name) == "vkGetPhysicalDeviceProperties"
-                   ? reinterpret_cast<PFN_vkVoidFunction>(get_properties)
-                   : vkGetInstanceProcAddr(instance, name);
-    };
+    device.get_instance_proc_addr =
+        games::disguised_loader([](auto& gpu) { gpu.limits.maxStorageBufferRange = (1U << 27U) / (64 * 64); });
     return device;
 }
 
@@ -35,7 +28,7 @@ engine::BorrowedDevice with_small_range(engine::BorrowedDevice device) {
 TEST_CASE("a feature outside the limits is refused before anything is allocated", "[limits]") {
     const Gpu gpu(engine::Backend::fp32);
     engine::Device device(gpu.borrowed());
-    for (const VkExtent2D size : {VkExtent2D{31, 32}, {32, 0}, {8193, 64}, {64, ~0U}}) {
+    for (const Size size : {Size{31, 32}, {32, 0}, {8193, 64}, {64, ~0U}}) {
         CHECK_REFUSED(Upscaler(device, Scene{.output = size}.desc(gpu)), invalid_argument, "32x32 to 8192x8192");
     }
     engine::UpscalerDesc desc = Scene{}.desc(gpu);
@@ -51,13 +44,13 @@ TEST_CASE("the smallest and the longest outputs are filled", "[limits]") {
     const Gpu gpu(engine::Backend::fp32);
     engine::Device device(gpu.borrowed());
     constexpr Texel colour{0.25F, 0.5F, 2, 1};
-    for (const VkExtent2D size : {VkExtent2D{32, 32}, {8192, 33}, {33, 8192}}) {
+    for (const Size size : {Size{32, 32}, {8192, 33}, {33, 8192}}) {
         CAPTURE(size.width, size.height);
         const Scene scene{.output = size, .render = {size.width / 2, size.height}};
         Upscaler upscaler(device, scene.desc(gpu));
         Inputs inputs = scene.inputs(0);
-        inputs.colour = Picture(scene.render, colour);
-        CHECK(largest_difference(upscale(gpu, upscaler, inputs), Picture(size, colour)) < 1e-4);
+        inputs.colour = flat(scene.render, colour);
+        CHECK(largest_difference(upscale(gpu, upscaler, inputs), flat(size, colour)) < 1e-4);
     }
 }
 

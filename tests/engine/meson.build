@@ -1,12 +1,11 @@
 engine_tests = executable(
   'engine_tests',
   'exposure_test.cpp',
-  'game.cpp',
+  'frames.cpp',
   'inputs_test.cpp',
   'lifetime_test.cpp',
   'limits_test.cpp',
   'model_test.cpp',
-  'picture.cpp',
   'reference_stages.cpp',
   'stage_rig.cpp',
   'stages_test.cpp',

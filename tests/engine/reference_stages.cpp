@@ -27,6 +27,17 @@ float squash(float x) {
 float sigmoid(float x) {
     return 1 / (1 + std::exp2(-x));
 }
+/// With texel centres at i + 0.5.
+Texel bilinear(const Image& image, float x, float y) {
+    const int i = static_cast<int>(std::floor(x - 0.5F));
+    const int j = static_cast<int>(std::floor(y - 0.5F));
+    const auto mix = [](Texel a, const Texel& b, float share) {
+        for (size_t c = 0; c < a.size(); ++c) a[c] = std::lerp(a[c], b[c], share);
+        return a;
+    };
+    const auto row = [&](int at) { return mix(fetch(image, i, at), fetch(image, i + 1, at), fraction(x - 0.5F)); };
+    return mix(row(j), row(j + 1), fraction(y - 0.5F));
+}
 float luma(const Texel& colour) {
     return 0.25F * (colour[0] + colour[2]) + 0.5F * colour[1];
 }
@@ -43,12 +54,12 @@ float bilinear_variance(float shift) {
 /// The 3x3 render samples around a quad.
 struct Window {
     Window(const Inputs& frame, bool is_hdr, Index quad) : inputs(&frame), hdr(is_hdr) {
-        const Point render{real(frame.colour.width), real(frame.colour.height)};
+        const Point render{real(frame.colour.size().width), real(frame.colour.size().height)};
         const Point output{real(frame.output.width), real(frame.output.height)};
         for (size_t axis = 0; axis < 2; ++axis) {
             step[axis] = render[axis] / output[axis];
             centre[axis] = real(2 * quad[axis] + 1);
-            position[axis] = centre[axis] * step[axis] + frame.frame.jitter[axis];
+            position[axis] = centre[axis] * step[axis] + frame.values.jitter[axis];
             middle[axis] = static_cast<int>(std::floor(position[axis]));
         }
         for (const Index tap : taps) {
@@ -60,9 +71,9 @@ struct Window {
     }
 
     [[nodiscard]] Texel sample(Index tap) const {
-        Texel colour = inputs->colour.fetch(middle[0] + tap[0], middle[1] + tap[1]);
+        Texel colour = fetch(inputs->colour, middle[0] + tap[0], middle[1] + tap[1]);
         for (float& value : colour) {
-            value = hdr ? value / (value + 1 / inputs->exposure->texels[0][0]) : value;
+            value = hdr ? value / (value + 1 / inputs->exposure.at(0, 0, 0)) : value;
         }
         return colour;
     }
@@ -85,12 +96,12 @@ struct Window {
         return {sample(tap), distance(tap)};
     }
 
-    [[nodiscard]] Texel history_of_pixel(const Picture& history, Point motion, Index pixel) const {
-        return history.sample(centre[0] + motion[0] + real(pixel[0]) - 0.5F,
-                              centre[1] + motion[1] + real(pixel[1]) - 0.5F);
+    [[nodiscard]] Texel history_of_pixel(const Image& history, Point motion, Index pixel) const {
+        return bilinear(history, centre[0] + motion[0] + real(pixel[0]) - 0.5F,
+                        centre[1] + motion[1] + real(pixel[1]) - 0.5F);
     }
 
-    [[nodiscard]] Texel history_of_tap(const Picture& history, Point motion, Index tap) const {
+    [[nodiscard]] Texel history_of_tap(const Image& history, Point motion, Index tap) const {
         const Point away = from_pixel({0, 0}, tap);
         return history_of_pixel(history, {motion[0] + away[0] / step[0], motion[1] + away[1] / step[1]}, {0, 0});
     }
@@ -120,9 +131,9 @@ Surface sampled_surface(const Window& window) {
     for (const auto [i, j] : pixels) {
         const int x = static_cast<int>(std::floor(window.position[0] - 0.5F)) + i;
         const int y = static_cast<int>(std::floor(window.position[1] - 0.5F)) + j;
-        const Texel& motion = window.inputs->motion.fetch(x, y);
+        const Texel motion = fetch(window.inputs->motion, x, y);
         corners.push_back({{motion[0] / window.step[0], motion[1] / window.step[1]},
-                           window.inputs->depth.fetch(x, y)[0],
+                           fetch(window.inputs->depth, x, y)[0],
                            (i != 0 ? between[0] : 1 - between[0]) * (j != 0 ? between[1] : 1 - between[1])});
     }
     const Corner front = *std::ranges::max_element(corners, {}, &Corner::nearness);
@@ -140,16 +151,16 @@ Surface sampled_surface(const Window& window) {
     return surface;
 }
 
-Surface front_surface(const Window& window, const Picture& old_guide) {
+Surface front_surface(const Window& window, const Image& old_guide) {
     const auto guide_at = [&](float right, float down) {
-        return old_guide.fetch(static_cast<int>(std::floor((window.centre[0] + right) / 2)),
-                               static_cast<int>(std::floor((window.centre[1] + down) / 2)));
+        return fetch(old_guide, static_cast<int>(std::floor((window.centre[0] + right) / 2)),
+                     static_cast<int>(std::floor((window.centre[1] + down) / 2)));
     };
     const std::array nearby{guide_at(-2, -2), guide_at(2, -2), guide_at(-2, 2), guide_at(2, 2)};
     const Texel front = *std::ranges::max_element(nearby, {}, [](const Texel& guide) { return guide[2]; });
     const Texel source = guide_at(front[0], front[1]);
     const Surface sampled = sampled_surface(window);
-    if (!window.inputs->frame.reset && apart(source, front) < 0.5F &&
+    if (!window.inputs->values.reset && apart(source, front) < 0.5F &&
         std::min(front[2], source[2]) > sampled.depth + 0.99F) {
         return {{source[0], source[1]},
                 (sampled.depth + source[2]) / 2,
@@ -164,10 +175,11 @@ Texel describe_quad(const Window& window, const Remembered& old, float* features
     const Inputs& inputs = *window.inputs;
     const auto [motion, depth, split, missed] = front_surface(window, old.guide);
     const Point was{window.centre[0] + motion[0], window.centre[1] + motion[1]};
-    const bool is_valid = !inputs.frame.reset && was[0] > 0 && was[1] > 0 && was[0] < real(old.history.width) + 0.5F &&
-                          was[1] < real(old.history.height) + 0.5F;
+    const bool is_valid = !inputs.values.reset && was[0] > 0 && was[1] > 0 &&
+                          was[0] < real(old.history.size().width) + 0.5F &&
+                          was[1] < real(old.history.size().height) + 0.5F;
     const float valid = is_valid ? 1 : 0;
-    const float trust = valid * (1 - 0.85F * inputs.mask->fetch(window.middle[0], window.middle[1])[0]);
+    const float trust = valid * (1 - 0.85F * fetch(inputs.mask, window.middle[0], window.middle[1])[0]);
     const float middle = 0.5F * (lightness(window.low) + lightness(window.high));
     const float gain = 2 / (lightness(window.high) - lightness(window.low) + 0.04F);
 
@@ -192,8 +204,8 @@ Texel describe_quad(const Window& window, const Remembered& old, float* features
     for (size_t c = 0; c < 3; ++c) {
         outside += std::abs(mean[c] - std::clamp(mean[c], window.low[c], window.high[c]));
     }
-    const Texel guide = old.guide.sample(was[0] / 2, was[1] / 2);
-    const Texel state = old.state.sample(was[0] / 2, was[1] / 2);
+    const Texel guide = bilinear(old.guide, was[0] / 2, was[1] / 2);
+    const Texel state = bilinear(old.state, was[0] / 2, was[1] / 2);
     std::ranges::copy(
         std::array{4 * middle - 2, 2 - 0.08F * gain, 3 * surprise, 4 * std::abs(surprise) - 1,
                    3 * valid * squash(gain * 0.5F / middle * (tint(0) + tint(2))),
@@ -212,7 +224,7 @@ struct Controls {
 };
 
 /// The bilinear read, corrected by its second, third and fourth differences along each axis.
-float warp(const Window& window, const Picture& history, Point motion, Index pixel, size_t c, float sharpen) {
+float warp(const Window& window, const Image& history, Point motion, Index pixel, size_t c, float sharpen) {
     float result = window.history_of_pixel(history, motion, pixel)[c];
     for (size_t axis = 0; axis < 2; ++axis) {
         const auto at = [&](int offset) {
@@ -228,7 +240,7 @@ float warp(const Window& window, const Picture& history, Point motion, Index pix
     return result;
 }
 
-Texel blend_pixel(const Window& window, const Picture& history, const Texel& guide, const Controls& k, Index pixel) {
+Texel blend_pixel(const Window& window, const Image& history, const Texel& guide, const Controls& k, Index pixel) {
     const Point motion{guide[0], guide[1]};
     const float trust = guide[3];
     const float detail = trust * sigmoid(k.detail);
@@ -248,12 +260,12 @@ Texel blend_pixel(const Window& window, const Picture& history, const Texel& gui
         old[c] = warp(window, history, motion, pixel, c, sigmoid(k.sharpen - 1));
     }
 
-    const Texel bilinear = window.history_of_pixel(history, motion, pixel);
+    const Texel plain = window.history_of_pixel(history, motion, pixel);
     const auto [near, distance] = window.nearest(pixel);
     const float gap = trust * std::abs(luma(near) - luma(old));
     const float mismatch = 4 * gap / (gap + luma(window.high) - luma(window.low) + 0.02F);
     const float keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch);
-    const float gathered = 16 * bilinear[3] * keep * sigmoid(k.decay + 3);
+    const float gathered = 16 * plain[3] * keep * sigmoid(k.decay + 3);
     const float added = std::exp2(std::min(k.gain + (k.outlier - 1) * mismatch, 3.F) - 3.75F * distance);
     const float prior = std::exp2(std::clamp(k.prior + 1, -6.F, 5.F));
     const float share = added / (gathered + added + prior);
@@ -281,15 +293,15 @@ auto* quad_channels(auto& tensor, int x, int y) {
 Embedded reference_input_stage(const engine::Model& model, const Inputs& inputs, bool hdr, const Remembered& old,
                                VkExtent2D tokens) {
     Tensor features(tokens, engine::embed_shape.inputs);
-    const Picture padded_guide = paint({2 * tokens.width, 2 * tokens.height}, [&](int x, int y) {
-        const Index quad{std::min(x, old.guide.width - 1), std::min(y, old.guide.height - 1)};
+    const Image padded_guide = paint({2 * tokens.width, 2 * tokens.height}, 4, [&](int x, int y) {
+        const Index quad{std::min<int>(x, old.guide.size().width - 1), std::min<int>(y, old.guide.size().height - 1)};
         return describe_quad(Window(inputs, hdr, quad), old, quad_channels(features, x, y));
     });
-    return {convolve(model.convolution(engine::embed_shape), features), crop(padded_guide, {}, old.guide.size())};
+    return {convolve(model.convolution(engine::embed_shape), features), padded_guide.cropped({}, old.guide.size())};
 }
 
 Reconstructed reference_reconstruction(const engine::Model& model, const Inputs& inputs, bool hdr,
-                                       const Picture& old_history, const Picture& guide, const TrunkResult& trunk) {
+                                       const Image& old_history, const Image& guide, const TrunkResult& trunk) {
     const Tensor hidden = convolve(model.convolution(engine::hidden_shape), upsample_add(trunk.up1, trunk.skip0));
     const Tensor head = convolve(model.convolution(engine::head_shape), hidden);
     const auto controls = [&](int x, int y) {
@@ -297,12 +309,12 @@ Reconstructed reference_reconstruction(const engine::Model& model, const Inputs&
         std::memcpy(&result, quad_channels(head, x, y), sizeof result);
         return result;
     };
-    return {.history = paint(old_history.size(),
+    return {.history = paint(old_history.size(), 4,
                              [&](int x, int y) {
                                  return blend_pixel(Window(inputs, hdr, {x / 2, y / 2}), old_history,
-                                                    guide.fetch(x / 2, y / 2), controls(x / 2, y / 2), {x % 2, y % 2});
+                                                    fetch(guide, x / 2, y / 2), controls(x / 2, y / 2), {x % 2, y % 2});
                              }),
-            .state = paint(guide.size(), [&](int x, int y) {
+            .state = paint(guide.size(), 4, [&](int x, int y) {
                 Texel state = controls(x, y).state;
                 std::ranges::transform(state, state.begin(), squash);
                 return state;

@@ -60,7 +60,7 @@ void StageRig::embed(const Inputs& inputs) const {
     });
 }
 
-Picture StageRig::reconstruct(const Inputs& inputs) const {
+Image StageRig::reconstruct(const Inputs& inputs) const {
     const GpuFrame images(*gpu_, inputs);
     gpu_->run([&](const vk::Commands& commands) {
         const engine::FrameImages& now = memory_.turns[0];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/stages/feature_memory.hpp"
-#include "tests/engine/game.hpp"
+#include "tests/engine/frames.hpp"
 
 #include <random>
 
@@ -29,7 +29,7 @@ public:
     /// Each runs one kernel, in turn 0. Images that it writes lose their contents first.
     [[nodiscard]] engine::glsl::Exposure expose(const Inputs& inputs) const;
     void embed(const Inputs& inputs) const;
-    [[nodiscard]] Picture reconstruct(const Inputs& inputs) const;
+    [[nodiscard]] Image reconstruct(const Inputs& inputs) const;
 
     /// Copies values to the start of a buffer.
     void write(const engine::vk::Buffer& buffer, const std::vector<uint8_t>& values) const;

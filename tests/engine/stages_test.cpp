@@ -16,7 +16,7 @@ namespace {
 using engine::Backend;
 
 struct Case {
-    VkExtent2D output, render;
+    Size output, render;
     bool hdr = true;
     bool reset = false;
 };
@@ -30,8 +30,8 @@ constexpr std::array<Case, 7> cases{{{{32, 32}, {32, 32}},
                                      {{50, 41}, {25, 21}, true, true}}};
 
 /// Each channel is uniform between those of `low` and `high`.
-Picture noise(VkExtent2D size, Texel low, Texel high, std::mt19937& random) {
-    return paint(size, [&](int, int) {
+Image noise(Size size, Texel low, Texel high, std::mt19937& random) {
+    return paint(size, 4, [&](int, int) {
         Texel texel{};
         for (size_t c = 0; c < texel.size(); ++c) {
             texel[c] = std::uniform_real_distribution(low[c], high[c])(random);
@@ -43,22 +43,22 @@ Picture noise(VkExtent2D size, Texel low, Texel high, std::mt19937& random) {
 Inputs random_inputs(const Case& shape, std::mt19937& random) {
     const float brightest = shape.hdr ? 4 : 1;
     std::uniform_real_distribution jitter(-0.5F, 0.5F);
-    Inputs inputs{.colour = noise(shape.render, {}, {brightest, brightest, brightest, 1}, random),
-                  .depth = noise(shape.render, {0.01F, 0, 0, 0}, {1, 1, 1, 1}, random),
-                  .motion = noise(shape.render, {-1.3F, 0.7F, 0, 0}, {-1.1F, 0.9F, 1, 1}, random),
-                  .exposure = Picture({1, 1}, {0.7F}),
-                  .mask = noise(shape.render, {}, {1, 1, 1, 1}, random),
-                  .output = Picture(shape.output),
-                  .frame = {.render = shape.render, .jitter = {jitter(random), jitter(random)}}};
-    for (size_t i = 3; i < inputs.motion.texels.size(); i += 7) {
-        inputs.motion.texels[i] = {2.25F, -3.5F};  // another surface
+    Inputs inputs{{.colour = noise(shape.render, {}, {brightest, brightest, brightest, 1}, random),
+                   .depth = noise(shape.render, {0.01F, 0, 0, 0}, {1, 1, 1, 1}, random),
+                   .motion = noise(shape.render, {-1.3F, 0.7F, 0, 0}, {-1.1F, 0.9F, 1, 1}, random),
+                   .mask = noise(shape.render, {}, {1, 1, 1, 1}, random),
+                   .exposure = Image({1, 1}, 1, 0.7F),
+                   .values = {.jitter = {jitter(random), jitter(random)}}},
+                  shape.output};
+    for (size_t i = 3; i < shape.render.pixels(); i += 7) {
+        std::ranges::copy(std::array{2.25F, -3.5F}, &inputs.motion.values()[4 * i]);  // another surface
     }
     return inputs;
 }
 
 /// Gives an image random contents, and returns them as its format holds them.
-Picture randomise(const Gpu& gpu, const engine::vk::Image& image, Texel low, Texel high, std::mt19937& random) {
-    write_image(gpu, image, noise(image.extent(), low, high, random));
+Image randomise(const Gpu& gpu, const engine::vk::Image& image, Texel low, Texel high, std::mt19937& random) {
+    write_image(gpu, image, noise({image.extent().width, image.extent().height}, low, high, random));
     return read_image(gpu, image);
 }
 
@@ -110,18 +110,18 @@ TEST_CASE("the stages match the reference", "[stages]") {
 
         Inputs inputs = random_inputs(shape, random);
         for (const bool reset : {true, shape.reset}) {
-            inputs.frame.reset = reset;
+            inputs.values.reset = reset;
             std::ignore = rig.expose(inputs);
         }
         const Remembered old{.history = randomise(gpu, before.history, {}, {0.9F, 0.9F, 0.9F, 1}, random),
                              .guide = randomise(gpu, before.guide, {1.5F, -3.5F, -2, 0}, {2.5F, -2.5F, 2, 1}, random),
                              .state = randomise(gpu, memory.state, {-1, -1, -1, -1}, {1, 1, 1, 1}, random)};
-        write_image(gpu, before.alpha, Picture(before.alpha.extent()));
+        write_image(gpu, before.alpha, Image({before.alpha.extent().width, before.alpha.extent().height}, 1));
 
         rig.embed(inputs);
         const Embedded embedded = reference_input_stage(kernels.model, inputs, shape.hdr, old, tokens);
         const std::vector<uint16_t> temporary = gpu.download<uint16_t>(now.history.alias());
-        const Picture guide = read_image(gpu, now.guide);
+        const Image guide = read_image(gpu, now.guide);
         CHECK(token_error(std::span(temporary).subspan(memory.plan.tokens.offset / 2), embedded.tokens) < 0.04);
         CHECK(psnr(guide, embedded.guide, 4) > 55);
 
@@ -129,14 +129,13 @@ TEST_CASE("the stages match the reference", "[stages]") {
                                 random_result({tokens.width / 2, tokens.height / 2}, random)};
         rig.write(memory.result(0), to_bytes(trunk.skip0));
         rig.write(memory.decoded, to_bytes(trunk.up1));
-        const Picture output = rig.reconstruct(inputs);
-        const Picture history = read_image(gpu, now.history);
+        const Image output = rig.reconstruct(inputs);
+        const Image history = read_image(gpu, now.history);
         const Reconstructed expected =
             reference_reconstruction(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
         CHECK(largest_difference(history, expected.history) < 0.005);
         CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
-        const auto to_working = [&](float value) { return shape.hdr ? 0.7F * value / (1 + 0.7F * value) : value; };
-        CHECK(largest_difference(map_colour(output, to_working), history, 3) < 2e-5);
+        CHECK(largest_difference(shape.hdr ? tone_map(output.scaled(0.7F)) : output, history, 3) < 2e-5);
     }
 }
 

@@ -1,6 +1,6 @@
 // The whole engine against the trainer, on the release's models. tools/train/vectors.py describes the files.
 #include "engine/user_model.hpp"
-#include "tests/engine/game.hpp"
+#include "tests/engine/frames.hpp"
 #include "tests/support/gpu.hpp"
 #include "tools/gpu/half.hpp"
 
@@ -15,12 +15,12 @@ namespace {
 struct Header {
     std::array<char, 4> magic;
     uint32_t version;
-    VkExtent2D output;
+    Size output;
     uint32_t frames, hdr;
 };
 
 struct FrameHeader {
-    VkExtent2D render;
+    Size render;
     uint32_t reset;
     std::array<float, 2> jitter;
     float exposure;
@@ -38,8 +38,8 @@ std::string contents(const std::string& path) {
     return {std::istreambuf_iterator<char>(file), {}};
 }
 
-Picture read_halves(std::istream& file, VkExtent2D size, int channels) {
-    return paint(size, [&](int, int) {
+Image read_halves(std::istream& file, Size size, int channels) {
+    return paint(size, channels, [&](int, int) {
         Texel texel{};
         for (int c = 0; c < channels; ++c) {
             texel[c] = from_half(read<uint16_t>(file));
@@ -48,15 +48,14 @@ Picture read_halves(std::istream& file, VkExtent2D size, int channels) {
     });
 }
 
-Inputs read_inputs(std::istream& file, VkExtent2D output) {
+Inputs read_inputs(std::istream& file, Size output) {
     const auto header = read<FrameHeader>(file);
-    Inputs inputs{.exposure = Picture({1, 1}, {header.exposure}),
-                  .output = Picture(output),
-                  .frame = {.render = header.render, .jitter = header.jitter, .reset = header.reset != 0}};
+    Inputs inputs{{.exposure = Image({1, 1}, 1, header.exposure), .values = {header.jitter, header.reset != 0}},
+                  output};
     inputs.colour = read_halves(file, header.render, 4);
-    inputs.mask = paint(header.render, [&](int x, int y) { return Texel{inputs.colour.fetch(x, y)[3]}; });
+    inputs.mask = inputs.colour.slice(3, 1);
     inputs.motion = read_halves(file, header.render, 2);
-    inputs.depth = paint(header.render, [&](int, int) { return Texel{read<float>(file)}; });
+    inputs.depth = paint(header.render, 1, [&](int, int) { return Texel{read<float>(file)}; });
     return inputs;
 }
 
@@ -97,9 +96,9 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
         engine::Upscaler upscaler(device, desc);
         for (uint32_t frame = 0; frame < header.frames; ++frame) {
             CAPTURE(frame);
-            const Picture output = upscale(gpu, upscaler, read_inputs(file, header.output));
-            const Picture expected = read_halves(file, header.output, 3);
-            CHECK((desc.hdr ? psnr(tone_map(output), tone_map(expected)) : psnr(output, expected)) > least_psnr);
+            const Image output = upscale(gpu, upscaler, read_inputs(file, header.output));
+            const Image expected = read_halves(file, header.output, 3);
+            CHECK((desc.hdr ? psnr(tone_map(output), tone_map(expected), 3) : psnr(output, expected, 3)) > least_psnr);
         }
     }
 }

@@ -1,5 +1,5 @@
 // Features that live side by side, die early or come back, and those that d4r does not have.
-#include "player.hpp"
+#include "tests/support/player.hpp"
 
 namespace d4r::games {
 namespace {
@@ -11,7 +11,7 @@ TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone",
     const std::array alone{plain_film(rig), play(rig, twin), play(rig, larger)};
     std::array<Player, 3> players{Player(rig), Player(rig, twin), Player(rig, larger)};
     const uint64_t memory = rig.memory_bytes();
-    const std::optional<Costs> costs = rig.costs();
+    const std::optional<Costs> before = costs();
     for (int frame = 0; frame < clip_length; ++frame) {
         for (Player& player : players) player.draw(frame);
         for (Player& player : players) REQUIRE(player.record() == Result::success);
@@ -21,7 +21,7 @@ TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone",
         }
     }
     CHECK(rig.memory_bytes() <= memory);
-    CHECK(rig.costs() == costs);
+    CHECK(costs() == before);
 }
 
 TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted", "[row13][vulkan][d3d11][d3d12]") {
@@ -36,23 +36,23 @@ TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
         successor.draw(0);
         player.draw(last);
         REQUIRE(player.record() == Result::success);
-        const std::optional<Costs> costs = rig.costs();
+        const std::optional<Costs> before = costs();
         player.release();
-        CHECK(rig.costs() == costs);
+        CHECK(costs() == before);
 
         // Creating and releasing is when the library frees memory, and when it could take it too soon.
         ngx::Handle* passing = nullptr;
-        rig.record([&](void* commands) {
-            REQUIRE(rig.create(commands, ngx::Feature::super_sampling, player.parameters(), passing) ==
+        rig.device().record([&](void* commands) {
+            REQUIRE(rig.ngx().create_feature(commands, ngx::Feature::super_sampling, player.parameters(), passing) ==
                     Result::success);
         });
-        CHECK(rig.release(passing) == Result::success);
+        CHECK(rig.ngx().release_feature(passing) == Result::success);
         CHECK((player.picture() == plain_film(rig).back()));
 
         const uint64_t with_both = rig.memory_bytes();
         CHECK((successor.play() == successor_alone));
         // On Direct3D 11 the frame was submitted at once, and may have been over by the release.
-        if (rig.api() != Api::d3d11) CHECK(rig.memory_bytes() < with_both);
+        if (rig.device().api() != Api::d3d11) CHECK(rig.memory_bytes() < with_both);
     }
     CHECK(rig.memory_bytes() <= memory);
 }
@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
 TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing", "[row14][vulkan][d3d11][d3d12]") {
     std::ignore = plain_film(rig);
     const uint64_t memory = rig.memory_bytes();
-    const std::optional<Costs> before = rig.costs();
+    const std::optional<Costs> before = costs();
     for (uint32_t round = 0; round < 24; ++round) {
         CAPTURE(round);
         const Size render{24 + 3 * (round % 8), 16 + round % 8};
@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing", "[row14
         player.release();
         CHECK(rig.memory_bytes() == memory);
     }
-    if (const std::optional<Costs> after = rig.costs()) {
+    if (const std::optional<Costs> after = costs()) {
         CHECK(after->allocations > before->allocations);
         CHECK(before->pipelines > 0);
         CHECK(after->pipelines == before->pipelines);
@@ -79,57 +79,51 @@ TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing", "[row14
     }
 }
 
-struct Update {
-    Result (*call)(const ngx::Identifier*, ngx::Feature) = nullptr;
-
-    const char* load(const auto& find) {
-        constexpr const char* name = "NVSDK_NGX_UpdateFeature";
-        call = reinterpret_cast<decltype(call)>(find(name));
-        return call ? nullptr : name;
-    }
-};
-
 TEST_CASE_METHOD(Row, "Other features are refused, and super resolution goes on", "[row17][vulkan][d3d11][d3d12]") {
     constexpr Result refused = Result::feature_not_supported;
-    const client::OwnedParameters parameters = rig.capabilities();
+    const OwnedParameters parameters = rig.ngx().capabilities();
     CHECK(parameters->get<int32_t>(key::ray_reconstruction_available) == 0);
     CHECK(parameters->get<int32_t>(key::frame_generation_available) == 0);
     CHECK(parameters->get<int32_t>(key::available) == 1);
 
+    const auto update =
+        reinterpret_cast<Result (*)(const ngx::Identifier*, ngx::Feature)>(find_symbol("NVSDK_NGX_UpdateFeature"));
+    REQUIRE(update != nullptr);
+    Player player(rig);
+    ngx::Parameters& own = player.parameters();
     // One feature between each two frames: 11 is frame generation and 13 ray reconstruction.
-    const auto ask = [&](Shot&, ngx::Parameters& own, int frame) {
+    const auto ask = [&](Frame&, int frame) {
         const ngx::Discovery discovery{.feature = static_cast<ngx::Feature>(frame)};
         CAPTURE(frame);
-        CHECK(library().exports<Update>().call(&discovery.identifier, discovery.feature) == refused);
+        CHECK(update(&discovery.identifier, discovery.feature) == refused);
         ngx::Requirement requirement;
         if (discovery.feature == ngx::Feature::super_sampling) {
-            CHECK(rig.requirement(discovery, requirement) == Result::success);
+            CHECK(rig.ngx().requirement(discovery, requirement) == Result::success);
             CHECK(requirement.unsupported == 0);
             return;
         }
-        CHECK(rig.requirement(discovery, requirement) == refused);
+        CHECK(rig.ngx().requirement(discovery, requirement) == refused);
         CHECK(requirement.unsupported == ngx::unsupported::not_implemented);
-        CHECK(rig.scratch_size(discovery.feature, own) == refused);
+        CHECK(rig.ngx().scratch_size(discovery.feature, own) == refused);
         ngx::Handle stale;
         ngx::Handle* handle = &stale;
-        rig.record([&](void* commands) {
-            CHECK(rig.create(commands, discovery.feature, own, handle) == refused);
+        rig.device().record([&](void* commands) {
+            CHECK(rig.ngx().create_feature(commands, discovery.feature, own, handle) == refused);
             CHECK(handle == nullptr);
-            CHECK(rig.evaluate(commands, handle, own) == Result::invalid_parameter);
+            CHECK(rig.ngx().evaluate_feature(commands, handle, own) == Result::invalid_parameter);
         });
-        CHECK(rig.release(handle) == Result::invalid_parameter);
+        CHECK(rig.ngx().release_feature(handle) == Result::invalid_parameter);
         CHECK_FALSE(take_complaints().empty());
     };
-    CHECK((play(rig, {}, ask) == plain_film(rig)));
+    CHECK((player.play(ask) == plain_film(rig)));
 }
 
 // Both layers turn on robust access, and validation reports a shader that needs a feature which they left off.
 TEST_CASE_METHOD(Row, "The translation layer's device is used as it is", "[row18][d3d11][d3d12]") {
     Player player(rig);
-    CHECK(player.parameters().get<ngx::Backend>(key::chosen_backend) ==
-          (rig.api() == Api::d3d11 ? ngx::Backend::fp32 : ngx::Backend::fp16));
+    CHECK(player.feature().backend() == (rig.device().api() == Api::d3d11 ? ngx::Backend::fp32 : ngx::Backend::fp16));
     const Film film = player.play();
-    const auto reset = [](Shot&, ngx::Parameters& parameters, int) { parameters.set(key::reset, 1); };
+    const auto reset = [](Frame& shot, int) { shot.values.reset = true; };
     CHECK(quality(film) > quality(player.play(reset)) + 3);
 }
 

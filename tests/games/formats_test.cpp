@@ -1,37 +1,48 @@
 // Whatever formats and usages a game's textures have, the picture is the same or the refusal is clean.
 #include <catch2/generators/catch_generators.hpp>
 
-#include "player.hpp"
+#include "tests/support/player.hpp"
 
 namespace d4r::games {
 namespace {
+
+using namespace formats;
 
 /// A GPU may round a stored value either way.
 constexpr double one_step = 1.001;
 constexpr uint32_t ldr_flags = flag::motion_at_render_size | flag::depth_inverted;
 
 struct Formats {
-    std::string_view colour, depth, motion, exposure, mask, output = "rgba32f";
+    Format colour, depth, motion, exposure, mask, output = rgba32f;
 };
 
+constexpr Usage unwritable{.state = Usage::State::storage, .storage = Usage::Storage::none};
+constexpr Usage claimed{.state = Usage::State::storage, .storage = Usage::Storage::claimed};
+
+/// The values that a texture would hold.
+Image rounded(const Image& image, const Format& format) {
+    return unpack(pack(image, format), image.size(), format).slice(0, std::min(image.channels(), format.channels()));
+}
+
 /// Plays in these formats, and compares with the same values in 32-bit floats.
-void check_formats(Rig& rig, const Formats& formats) {
-    CAPTURE(formats.colour, formats.depth, formats.motion, formats.exposure, formats.mask, formats.output);
-    Habits exact{.mask = {"r32f"}, .motion_scale = {2, -1}};  // with which the vectors fit a signed normalised format
-    const auto round = [&](Shot& shot, ngx::Parameters&, int) {
-        shot.colour = rounded(shot.colour, find_format(formats.colour));
-        shot.depth = rounded(shot.depth, find_format(formats.depth));
-        shot.motion = rounded(shot.motion, find_format(formats.motion));
-        shot.mask = rounded(shot.mask, find_format(formats.mask));
-        shot.exposure = rounded(Image({1, 1}, 1, 0.7F), find_format(formats.exposure));
+void check_formats(const Rig& rig, const Formats& chosen) {
+    CAPTURE(chosen.colour.name, chosen.depth.name, chosen.motion.name, chosen.exposure.name, chosen.mask.name,
+            chosen.output.name);
+    Habits exact{.mask = {r32f}, .motion_scale = {2, -1}};  // with which the vectors fit a signed normalised format
+    const auto round = [&](Frame& shot, int) {
+        shot.colour = rounded(shot.colour, chosen.colour);
+        shot.depth = rounded(shot.depth, chosen.depth);
+        shot.motion = rounded(shot.motion, chosen.motion);
+        shot.mask = rounded(shot.mask, chosen.mask);
+        shot.exposure = rounded(Image({1, 1}, 1, 0.7F), chosen.exposure);
     };
     Habits habits = exact;
-    habits.colour = {formats.colour};
-    habits.depth = {formats.depth};
-    habits.motion = {formats.motion};
-    habits.exposure = {formats.exposure};
-    habits.mask = {formats.mask};
-    habits.output = {formats.output};
+    habits.colour = {chosen.colour};
+    habits.depth = {chosen.depth};
+    habits.motion = {chosen.motion};
+    habits.exposure = {chosen.exposure};
+    habits.mask = {chosen.mask};
+    habits.output = {chosen.output};
 
     const Film expected = play(rig, exact, round);
     const Film film = play(rig, habits, round);
@@ -40,15 +51,13 @@ void check_formats(Rig& rig, const Formats& formats) {
 }
 
 /// A frame for this output is refused with one line, and changes neither the output nor the history.
-void check_refusal(Rig& rig, Canvas& canvas, Result expected, std::string_view words) {
+void check_refusal(const Rig& rig, Canvas& canvas, Result expected, std::string_view words) {
     Player player(rig);
     Film film;
     for (int frame = 0; frame < clip_length; ++frame) {
         if (frame >= clip_length / 2) {
-            player.parameters().set(key::output, canvas.resource());
-            CHECK(player.record() == expected);
-            rig.finish();
-            player.parameters().set(key::output, player.output().resource());
+            player.feature().set_texture(key::output, canvas.texture());
+            CHECK(player.evaluate() == expected);
         }
         film.push_back(player.show(frame));
     }
@@ -57,44 +66,42 @@ void check_refusal(Rig& rig, Canvas& canvas, Result expected, std::string_view w
     CHECK((film == plain_film(rig)));
 }
 
-Canvas output_canvas(Rig& rig, std::string_view format, bool writable) {
-    return {rig, {.format = &find_format(format), .size = Scene{}.output, .is_output = true, .writable = writable}};
+Canvas output_canvas(const Rig& rig, const Format& format, const Usage& usage = output_usage) {
+    return {rig.device(), {BallScene{}.output, format, usage}};
 }
 
 TEST_CASE_METHOD(Row, "Typeless textures get a fitting view, and spare channels are ignored", "[row1][d3d11][d3d12]") {
-    check_formats(
-        rig,
-        GENERATE(values<Formats>({
-            {"rgba16 typeless", "r32 typeless", "rgba16 typeless", "r32 typeless", "r8 typeless", "rgba16 typeless"},
-            {"rgba32 typeless", "r16 typeless", "rg16 typeless", "r16f typeless", "rgba8 typeless", "rgb10a2 typeless"},
-            {"rgb10a2 typeless", "rg32 typeless", "rg32 typeless", "rgba16 typeless", "r16f typeless",
-             "rgba8 typeless"},
-            {"rgba8 typeless", "r32 typeless", "rgba32 typeless", "rg32 typeless", "r32 typeless", "bgra8 typeless"},
-            {"bgra8 typeless", "rgba32 typeless", "rg8 typeless", "rgba32 typeless", "r8 typeless", "rgba32 typeless"},
-            {"bgrx8 typeless", "r32f", "rg16 typeless", "rg16 typeless", "bgrx8"},
-        })));
+    check_formats(rig,
+                  GENERATE(values<Formats>({
+                      {rgba16_typeless, r32_typeless, rgba16_typeless, r32_typeless, r8_typeless, rgba16_typeless},
+                      {rgba32_typeless, r16_typeless, rg16_typeless, r16f_typeless, rgba8_typeless, rgb10a2_typeless},
+                      {rgb10a2_typeless, rg32_typeless, rg32_typeless, rgba16_typeless, r16f_typeless, rgba8_typeless},
+                      {rgba8_typeless, r32_typeless, rgba32_typeless, rg32_typeless, r32_typeless, bgra8_typeless},
+                      {bgra8_typeless, rgba32_typeless, rg8_typeless, rgba32_typeless, r8_typeless, rgba32_typeless},
+                      {bgrx8_typeless, r32f, rg16_typeless, rg16_typeless, bgrx8},
+                  })));
 }
 
 TEST_CASE_METHOD(Row, "Every typed input format gives the picture of its values", "[row1][vulkan][d3d11][d3d12]") {
     check_formats(rig, GENERATE(values<Formats>({
-                           {"rgba16f", "r16f", "rg16f", "r16f", "r8"},
-                           {"rg11b10f", "r16", "rgba16f", "rgba16f", "rgba8"},
-                           {"rgb9e5", "rg32f", "rg16 snorm", "rgba32f", "r16f"},
-                           {"rgb10a2", "rgba32f", "rgba32f", "rg32f", "r16"},
-                           {"rgba16", "r32f", "rgba16 snorm", "rg11b10f", "bgra8"},
-                           {"bgra8", "rg16f", "rg8 snorm", "r8", "rg16f"},
-                           {"b5g6r5", "r32f", "rg32f", "rg16f", "rgba16f"},
+                           {rgba16f, r16f, rg16f, r16f, r8},
+                           {rg11b10f, r16, rgba16f, rgba16f, rgba8},
+                           {rgb9e5, rg32f, rg16_snorm, rgba32f, r16f},
+                           {rgb10a2, rgba32f, rgba32f, rg32f, r16},
+                           {rgba16, r32f, rgba16_snorm, rg11b10f, bgra8},
+                           {bgra8, rg16f, rg8_snorm, r8, rg16f},
+                           {b5g6r5, r32f, rg32f, rg16f, rgba16f},
                        })));
 }
 
 TEST_CASE_METHOD(Row, "Only depth is read from a depth buffer, whichever end is near", "[row2][vulkan][d3d11][d3d12]") {
     Habits habits;
-    for (const char* format :
-         {"d16", "d24", "d32", "d24s8", "d32s8", "d16 typeless", "d32 typeless", "d24s8 typeless", "d32s8 typeless"}) {
-        if (!rig.has(format)) continue;
+    for (const Format& format :
+         {d16, d24, d32, d24s8, d32s8, d16_typeless, d32_typeless, d24s8_typeless, d32s8_typeless}) {
+        if (!rig.device().has(format)) continue;
         habits.depth = {format};
         habits.flags ^= flag::depth_inverted;
-        CAPTURE(format, habits.flags);
+        CAPTURE(format.name, habits.flags);
         CHECK(likeness(play(rig, habits), plain_film(rig)) >= same_picture);
     }
     habits.wrong_flags = flag::depth_inverted;
@@ -102,99 +109,99 @@ TEST_CASE_METHOD(Row, "Only depth is read from a depth buffer, whichever end is 
 }
 
 TEST_CASE_METHOD(Row, "A view of depth and stencil together is read as depth", "[row2][vulkan]") {
-    for (const Slot& depth : {Slot{.format = "d24s8", .views_stencil = true},
-                              Slot{.format = "d32s8", .has_siblings = true, .views_stencil = true}}) {
-        CHECK(likeness(play(rig, {.depth = depth}), plain_film(rig)) >= same_picture);
+    for (const Slot& slot : {Slot{.format = d24s8, .usage = {.views_stencil = true}},
+                             Slot{.format = d32s8, .usage = {.has_siblings = true, .views_stencil = true}}}) {
+        CHECK(likeness(play(rig, {.depth = slot}), plain_film(rig)) >= same_picture);
     }
 }
 
 TEST_CASE_METHOD(Row, "Every output format holds the same picture, rounded once", "[row3][vulkan][d3d11][d3d12]") {
-    for (const char* format : {"rgba16f", "rg11b10f", "rgba16", "rgb10a2", "rgba8", "bgra8"}) {
-        CAPTURE(format);
+    for (const Format& format : {rgba16f, rg11b10f, rgba16, rgb10a2, rgba8, bgra8}) {
+        CAPTURE(format.name);
         CHECK(rounding_error(play(rig, {.output = {format}}), plain_film(rig), format) <= one_step);
     }
 }
 
 TEST_CASE_METHOD(Row, "The game may draw over the output, or give another each frame", "[row3][vulkan][d3d11][d3d12]") {
     Player player(rig);
-    Canvas coarse = output_canvas(rig, "rgba8", true);
+    Canvas coarse = output_canvas(rig, rgba8);
     for (int frame = 0; frame < clip_length; frame += 2) {
         player.draw(frame);
-        player.parameters().set(key::output, coarse.resource());
-        REQUIRE(player.record() == Result::success);
-        rig.finish();
-        player.output().write(Image(Scene{}.output, 4, 9), {});
-        player.parameters().set(key::output, player.output().resource());
+        player.feature().set_texture(key::output, coarse.texture());
+        REQUIRE(player.evaluate() == Result::success);
+        player.targets().output().write(Image(BallScene{}.output, 4, 9));
         CHECK((player.show(frame + 1) == plain_film(rig)[frame + 1]));
     }
 }
 
 TEST_CASE_METHOD(Row, "An output that shaders cannot write is refused", "[row20][vulkan][d3d12]") {
-    Canvas output = output_canvas(rig, "rgba16f", false);
+    Canvas output = output_canvas(rig, rgba16f, unwritable);
     check_refusal(rig, output, Result::rw_flag_missing, "Output");
 }
 
 TEST_CASE_METHOD(Row, "An output format that only some GPUs store is written or refused", "[row20][vulkan]") {
-    const std::string_view format = GENERATE("bgr10a2", "b5g6r5", "rgba16 snorm");
-    CAPTURE(format);
-    Player probe(rig, {.output = {format}});
+    const Format format = GENERATE(bgr10a2, b5g6r5, rgba16_snorm);
+    CAPTURE(format.name);
+    const Habits habits{.output = {.format = format, .usage = claimed}};
+    Player probe(rig, habits);
     probe.draw(0);
-    const Result result = probe.record();
-    rig.finish();
+    const Result result = probe.evaluate();
     if (result == Result::success) {
-        CHECK(rounding_error(play(rig, {.output = {format}}), plain_film(rig), format) <= one_step);
+        CHECK(rounding_error(play(rig, habits), plain_film(rig), format) <= one_step);
     } else {
         CHECK(result == Result::unsupported_format);
         CHECK(complained_once("cannot write"));
-        std::ignore = probe.output().read({}, {});
+        std::ignore = probe.targets().output().read({}, {});
     }
 }
 
 TEST_CASE_METHOD(Row, "An output that shaders cannot write is copied to", "[row20][d3d11]") {
-    CHECK((play(rig, {.output = {.format = "rgba32f", .writable = false}}) == plain_film(rig)));
-    const Slot part{.format = "rgb10a2", .origin = {5, 3}, .size = {60, 40}, .writable = false, .has_siblings = true};
+    CHECK((play(rig, {.output = {.format = rgba32f, .usage = unwritable}}) == plain_film(rig)));
+    const Slot part{.format = rgb10a2,
+                    .origin = {5, 3},
+                    .size = {60, 40},
+                    .usage = {.storage = Usage::Storage::none, .has_siblings = true}};
     CHECK(rounding_error(play(rig, {.output = part}), plain_film(rig), part.format) <= one_step);
 
-    Canvas small(rig, {.format = &find_format("rgba16f"), .size = {47, 32}, .is_output = true});
+    Canvas small(rig.device(), {{47, 32}, rgba16f, unwritable});
     check_refusal(rig, small, Result::invalid_parameter, "does not hold 48x32");
 }
 
 TEST_CASE_METHOD(Row, "An sRGB colour is read as its stored values", "[row21][vulkan][d3d11][d3d12]") {
-    const Film expected = play(rig, {.flags = ldr_flags, .colour = {"rgba8"}});
-    for (const char* format : {"rgba8 srgb", "bgra8 srgb"}) {
-        CAPTURE(format);
+    const Film expected = play(rig, {.flags = ldr_flags, .colour = {rgba8}});
+    for (const Format& format : {rgba8_srgb, bgra8_srgb}) {
+        CAPTURE(format.name);
         CHECK(likeness(play(rig, {.flags = ldr_flags, .colour = {format}}), expected) >= same_picture);
     }
 }
 
 TEST_CASE_METHOD(Row, "An sRGB output holds the values that a UNORM one does", "[row21][d3d11]") {
-    const Film expected = play(rig, {.flags = ldr_flags, .output = {"rgba8"}});
-    for (const char* format : {"rgba8 srgb", "bgra8 srgb"}) {
-        CAPTURE(format);
-        CHECK((play(rig, {.flags = ldr_flags, .output = {.format = format, .writable = false}}) == expected));
+    const Film expected = play(rig, {.flags = ldr_flags, .output = {rgba8}});
+    for (const Format& format : {rgba8_srgb, bgra8_srgb}) {
+        CAPTURE(format.name);
+        CHECK((play(rig, {.flags = ldr_flags, .output = {.format = format, .usage = unwritable}}) == expected));
     }
 }
 
 TEST_CASE_METHOD(Row, "An sRGB output is refused as unwritable", "[row21][vulkan][d3d12]") {
     // Direct3D 12 will not create one with unordered access, but a Vulkan host can say what it likes.
-    Canvas output = output_canvas(rig, "bgra8 srgb", rig.api() == Api::vulkan);
+    Canvas output = output_canvas(rig, bgra8_srgb, rig.device().api() == Api::vulkan ? claimed : unwritable);
     check_refusal(rig, output, Result::rw_flag_missing, "Output");
 }
 
 TEST_CASE_METHOD(Row, "One texture for colour and output is refused", "[row22][vulkan][d3d12]") {
-    const auto both = std::make_shared<Canvas>(output_canvas(rig, "rgba32f", true));
+    const auto both = std::make_shared<Canvas>(output_canvas(rig, rgba32f));
     const char* const input = GENERATE(key::colour, key::bias_current);
     Player player(rig, {.output = {.shared = both}});
     player.draw(0);
-    player.parameters().set(input, both->resource());
-    CHECK(player.record() == Result::invalid_parameter);
-    rig.finish();
+    player.feature().set_texture(input, both->texture());
+    CHECK(player.evaluate() == Result::invalid_parameter);
     std::ignore = both->read({}, {});
     CHECK(complained_once("are the same"));
 }
 
 TEST_CASE_METHOD(Row, "One texture for colour and output gives the same picture", "[row22][d3d11]") {
-    const auto both = std::make_shared<Canvas>(output_canvas(rig, "rgba32f", GENERATE(true, false)));
+    const auto both = std::make_shared<Canvas>(output_canvas(rig, rgba32f, GENERATE(output_usage, unwritable)));
     CHECK((play(rig, {.colour = {.shared = both}, .output = {.shared = both}}) == plain_film(rig)));
 }
 

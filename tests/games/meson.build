@@ -2,16 +2,12 @@
 games_tests = executable(
   'games_tests',
   'features_test.cpp',
-  'formats.cpp',
   'formats_test.cpp',
-  'player.cpp',
   'regions_test.cpp',
-  'rig.cpp',
-  'scene.cpp',
   'values_test.cpp',
-  is_windows ? ['direct3d_rig.cpp'] : ['devices_test.cpp', 'vulkan_rig.cpp'],
-  dependencies: [catch2_dep, client_dep, is_windows ? [] : test_device_dep],
-  override_options: ['optimization=1'],
+  is_windows ? [] : 'devices_test.cpp',
+  dependencies: game_support_dep,
+  override_options: [is_windows ? 'optimization=1' : 'optimization=0'],
 )
 
 if is_windows

@@ -1,7 +1,7 @@
 // Sizes and origins come from the parameters. Every read of an output also checks that the rest of it kept its bits.
 #include <catch2/generators/catch_generators.hpp>
 
-#include "player.hpp"
+#include "tests/support/player.hpp"
 
 namespace d4r::games {
 namespace {
@@ -14,10 +14,9 @@ struct Range {
     Size least, best, most;
 };
 
-Range optimal_settings(Rig& rig, Size output, ngx::Quality mode) {
-    const client::OwnedParameters parameters = rig.capabilities();
-    parameters->set(key::size.x, output.width);
-    parameters->set(key::size.y, output.height);
+Range optimal_settings(const Rig& rig, Size output, ngx::Quality mode) {
+    const OwnedParameters parameters = rig.ngx().capabilities();
+    set_pair(*parameters, key::size, output.width, output.height);
     parameters->set(key::quality, mode);
     const auto callback = parameters->get_pointer<ngx::ParameterCallback>(key::optimal_settings_callback);
     REQUIRE(callback(parameters.get()) == Result::success);
@@ -33,7 +32,7 @@ Habits roomy(Size render) {
 }
 
 TEST_CASE_METHOD(Row, "Padded textures give the picture of tight ones, at odd sizes", "[row4][vulkan][d3d11][d3d12]") {
-    Habits habits{.scene = {.output = {49, 33}}, .render = {29, 19}, .mask = {"r8"}};
+    Habits habits{.scene = {.output = {49, 33}}, .render = {29, 19}, .mask = {formats::r8}};
     const Film tight = play(rig, habits);
     CHECK(quality(tight, habits.scene) >= quality(plain_film(rig)) - 1);
 
@@ -46,24 +45,23 @@ TEST_CASE_METHOD(Row, "Padded textures give the picture of tight ones, at odd si
 }
 
 TEST_CASE_METHOD(Row, "Other mip levels and array layers change nothing", "[row4][vulkan][d3d11][d3d12]") {
-    Habits habits{.depth = {rig.has("d32s8") ? "d32s8" : "d32s8 typeless"}};
+    Habits habits{.depth = {rig.device().has(formats::d32s8) ? formats::d32s8 : formats::d32s8_typeless}};
     for (Slot* slot : {&habits.colour, &habits.depth, &habits.motion, &habits.exposure, &habits.output}) {
-        slot->has_siblings = true;
+        slot->usage.has_siblings = true;
     }
     CHECK((play(rig, habits) == plain_film(rig)));
 }
 
 TEST_CASE_METHOD(Row, "Two views share one set of textures", "[row5][vulkan][d3d11][d3d12]") {
     const uint32_t flags = Habits{}.flags ^ GENERATE(0U, flag::motion_at_render_size);
-    Habits left{.flags = flags, .mask = {"r32f"}};
-    Habits right{.scene = {.speed = -1}, .flags = flags, .mask = {"r32f"}};
+    Habits left{.flags = flags, .mask = {formats::r32f}};
+    Habits right{.scene = {.speed = -1}, .flags = flags, .mask = {formats::r32f}};
     const Film left_alone = play(rig, left);
     const Film right_alone = play(rig, right);
 
     const auto share = [&](Slot Habits::* slot, Origin first, Origin second) {
-        const bool is_output = slot == &Habits::output;
-        const TextureDesc desc{&find_format((left.*slot).format), {104, 40}, is_output, is_output};
-        const auto canvas = std::make_shared<Canvas>(rig, desc);
+        const TextureDesc desc{{104, 40}, (left.*slot).format, slot == &Habits::output ? output_usage : Usage{}};
+        const auto canvas = std::make_shared<Canvas>(rig.device(), desc);
         left.*slot = {.origin = first, .shared = canvas};
         right.*slot = {.origin = second, .shared = canvas};
     };
@@ -83,35 +81,36 @@ TEST_CASE_METHOD(Row, "Two views share one set of textures", "[row5][vulkan][d3d
 }
 
 TEST_CASE_METHOD(Row, "The output's origin counts only if it was enabled", "[row5][vulkan][d3d11][d3d12]") {
-    const auto stale_origin = [](Shot&, ngx::Parameters& parameters, int) { parameters.set(key::output_base.x, 7U); };
-    CHECK((play(rig, {.output = {.format = "rgba32f", .size = {64, 32}}}, stale_origin) == plain_film(rig)));
+    Player player(rig, {.output = {.format = formats::rgba32f, .size = {64, 32}}});
+    player.parameters().set(key::output_base.x, 7U);
+    CHECK((player.play() == plain_film(rig)));
 }
 
 TEST_CASE_METHOD(Row, "The render size changes freely, and the history stays", "[row11][vulkan][d3d11][d3d12]") {
-    const Range range = optimal_settings(rig, Scene{}.output, ngx::Quality::performance);
+    const Range range = optimal_settings(rig, BallScene{}.output, ngx::Quality::performance);
     const Habits habits = roomy(range.least);
     const std::array sizes{range.most,  Size{25, 17}, Size{31, 16}, Size{47, 31},
                            range.least, Size{27, 20}, range.least};
     bool reset = false;
-    const auto resize = [&](Shot& shot, ngx::Parameters& parameters, int frame) {
-        shot = habits.scene.shoot(frame, sizes[frame % sizes.size()], habits.flags);
-        parameters.set(key::reset, reset ? 1 : 0);
+    const auto resize = [&](Frame& shot, int frame) {
+        shot = habits.shoot(frame, sizes[frame % sizes.size()]);
+        shot.values.reset = reset;
     };
     Player player(rig, habits);
     std::ignore = player.show(0);
     const uint64_t memory = rig.memory_bytes();
-    const std::optional<Costs> costs = rig.costs();
+    const std::optional<Costs> before = costs();
 
     reset = true;
     const double without_history = quality(player.play(resize));
-    const Film film = player.play([&](Shot& shot, ngx::Parameters& parameters, int frame) {
+    const Film film = player.play([&](Frame& shot, int frame) {
         reset = frame == 0;
-        resize(shot, parameters, frame);
+        resize(shot, frame);
     });
     CHECK(quality(film) > without_history + 1);
     CHECK(quality(film) > quality(plain_film(rig)));
     CHECK(rig.memory_bytes() <= memory);
-    CHECK(rig.costs() == costs);
+    CHECK(costs() == before);
 }
 
 TEST_CASE_METHOD(Row, "Each upscaling mode has a range around its optimum", "[row12][vulkan][d3d11][d3d12]") {
@@ -131,9 +130,9 @@ TEST_CASE_METHOD(Row, "Each upscaling mode has a range around its optimum", "[ro
 
 TEST_CASE_METHOD(Row, "Native size works, and can be reported a pixel smaller", "[row12][vulkan][d3d11][d3d12]") {
     const uint32_t less = GENERATE(0U, 1U);
-    const Setting setting("D4R_NATIVE_MINUS_ONE", less != 0 ? "on" : "off");
+    const Variable setting("D4R_NATIVE_MINUS_ONE", less != 0 ? "on" : "off");
     REQUIRE(rig.init() == Result::success);
-    const Size output = Scene{}.output;
+    const Size output = BallScene{}.output;
     const Range range = optimal_settings(rig, output, ngx::Quality::dlaa);
     CHECK(range.best == Size{output.width - less, output.height - less});
     CHECK(range.least.width <= range.best.width);

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "tests/support/player.hpp"
 #include "tools/client/score.hpp"
-#include "player.hpp"
 
 namespace d4r::games {
 namespace {
@@ -15,20 +15,21 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr uint32_t plain_flags = flag::hdr | flag::motion_at_render_size | flag::depth_inverted;
 
 /// The scene is lit `brightness(frame)` times as brightly, and the film is dimmed back.
-Film play_lit(Rig& rig, const Habits& habits, const std::function<float(int)>& brightness, const Change& change = {}) {
-    Film film = play(rig, habits, [&](Shot& shot, ngx::Parameters& parameters, int frame) {
-        shot.colour = scaled(shot.colour, brightness(frame));
-        if (change) change(shot, parameters, frame);
+Film play_lit(const Rig& rig, const Habits& habits, const std::function<float(int)>& brightness,
+              const Change& change = {}) {
+    Film film = play(rig, habits, [&](Frame& shot, int frame) {
+        shot.colour = shot.colour.scaled(brightness(frame));
+        if (change) change(shot, frame);
     });
-    for (int frame = 0; frame < clip_length; ++frame) film[frame] = scaled(film[frame], 1 / brightness(frame));
+    for (int frame = 0; frame < clip_length; ++frame) film[frame] = film[frame].scaled(1 / brightness(frame));
     return film;
 }
 
 Change exposure_of(float value) {
-    return [=](Shot& shot, ngx::Parameters&, int) { shot.exposure.at(0, 0, 0) = value; };
+    return [=](Frame& shot, int) { shot.exposure.at(0, 0, 0) = value; };
 }
 
-const Film& metered_film(Rig& rig) {
+const Film& metered_film(const Rig& rig) {
     static const Film film = play(rig, {.exposure = {}});
     return film;
 }
@@ -41,7 +42,7 @@ TEST_CASE_METHOD(Row, "Vectors at the output size do as well as small ones", "[r
     Habits mistaken = habits;
     mistaken.wrong_flags = flag::motion_at_render_size;
     CHECK(quality(play(rig, mistaken)) < quality(film) - 1);
-    const Setting setting("D4R_MV_LOW_RES", "off");
+    const Variable setting("D4R_MV_LOW_RES", "off");
     CHECK((play(rig, mistaken) == film));
 }
 
@@ -53,7 +54,7 @@ TEST_CASE_METHOD(Row, "Small vectors that are called large can be overridden", "
         CHECK(player.record() == Result::invalid_parameter);
         CHECK(complained_once("MVLowRes"));
     }
-    const Setting setting("D4R_MV_LOW_RES", "on");
+    const Variable setting("D4R_MV_LOW_RES", "on");
     CHECK((play(rig, mistaken) == plain_film(rig)));
 }
 
@@ -72,7 +73,7 @@ TEST_CASE_METHOD(Row, "The flag for jittered vectors can be overridden", "[row8]
     const Habits mistaken{.flags = plain_flags | (jittered ? flag::motion_jittered : 0),
                           .wrong_flags = flag::motion_jittered};
     CHECK(quality(play(rig, mistaken)) < quality(plain_film(rig)) - 1);
-    const Setting setting("D4R_MV_JITTERED", jittered ? "on" : "off");
+    const Variable setting("D4R_MV_JITTERED", jittered ? "on" : "off");
     CHECK(likeness(play(rig, mistaken), plain_film(rig)) >= same_picture);
 }
 
@@ -87,84 +88,83 @@ TEST_CASE_METHOD(Row, "A frame without exposure is metered, at any brightness", 
 
 TEST_CASE_METHOD(Row, "An unusable exposure gives way to the meter", "[row9][vulkan][d3d11][d3d12]") {
     CHECK((play(rig, {}, exposure_of(0)) == metered_film(rig)));
-    CHECK((play(rig, {.exposure = {"r8 uint"}}) == metered_film(rig)));
+    CHECK((play(rig, {.exposure = {formats::r8_uint}}) == metered_film(rig)));
     CHECK(complained_once("ExposureTexture"));
 
     // Nothing tells this one from a true exposure, so it takes the game's flag or the player's.
     const Change misleading = exposure_of(1e-5F);
     CHECK(quality(play(rig, {}, misleading)) < quality(metered_film(rig)) - 1);
     CHECK((play(rig, {.flags = plain_flags | flag::auto_exposure}, misleading) == metered_film(rig)));
-    const Setting setting("D4R_AUTO_EXPOSURE", "on");
+    const Variable setting("D4R_AUTO_EXPOSURE", "on");
     CHECK((play(rig, {}, misleading) == metered_film(rig)));
 }
 
 TEST_CASE_METHOD(Row, "A mask counts, and a placeholder for one does not", "[row9][vulkan][d3d11][d3d12]") {
-    CHECK(likeness(play(rig, {.mask = {"r8"}}), plain_film(rig)) < same_picture);
-    const auto clear = [](Shot& shot, ngx::Parameters&, int) { shot.mask = scaled(shot.mask, 0); };
-    CHECK((play(rig, {.mask = {"r8"}}, clear) == plain_film(rig)));
-    for (const Slot& placeholder : {Slot{.format = "rgba8", .size = {1, 1}}, Slot{"r8 uint"}}) {
+    CHECK(likeness(play(rig, {.mask = {formats::r8}}), plain_film(rig)) < same_picture);
+    const auto clear = [](Frame& shot, int) { shot.mask = shot.mask.scaled(0); };
+    CHECK((play(rig, {.mask = {formats::r8}}, clear) == plain_film(rig)));
+    for (const Slot& placeholder : {Slot{.format = formats::rgba8, .size = {1, 1}}, Slot{formats::r8_uint}}) {
         CHECK((play(rig, {.mask = placeholder}) == plain_film(rig)));
         CHECK(complained_once("going on without it"));
     }
 }
 
 TEST_CASE_METHOD(Row, "Inputs that d4r does not use change nothing", "[row9][vulkan][d3d11][d3d12]") {
-    Canvas unused(rig, {.format = &find_format("r8 uint"), .size = {3, 3}});
-    const auto offer_all = [&](Shot&, ngx::Parameters& parameters, int) {
-        for (const char* image : {"TransparencyMask", "GBuffer.Albedo", "GBuffer.Normals", "MotionVectors3D",
-                                  "IsParticleMask", "AnimatedTextureMask", "DepthHighRes", "RayTracingHitDistance"}) {
-            parameters.set(image, unused.resource());
-        }
-        parameters.set(key::bias_current, static_cast<void*>(nullptr));
-        parameters.set(key::sharpness, 0.7F);
-        parameters.set("FrameTimeDeltaInMsec", 16.6F);
-        parameters.set("TonemapperType", 3U);
-    };
-    CHECK((play(rig, {.flags = plain_flags | flag::sharpening}, offer_all) == plain_film(rig)));
+    const Canvas unused(rig.device(), {{3, 3}, formats::r8_uint});
+    Player player(rig, {.by_hand = true});
+    ngx::Parameters& parameters = player.parameters();
+    parameters.set(key::create_flags, plain_flags | flag::sharpening);
+    REQUIRE(player.create() == Result::success);
+    for (const char* image : {"TransparencyMask", "GBuffer.Albedo", "GBuffer.Normals", "MotionVectors3D",
+                              "IsParticleMask", "AnimatedTextureMask", "DepthHighRes", "RayTracingHitDistance"}) {
+        player.feature().set_texture(image, unused.texture());
+    }
+    parameters.set(key::sharpness, 0.7F);
+    parameters.set("FrameTimeDeltaInMsec", 16.6F);
+    parameters.set("TonemapperType", 3U);
+    CHECK((player.play() == plain_film(rig)));
 }
 
 TEST_CASE_METHOD(Row, "Colour from 0 to 1 needs no exposure, and may have alpha", "[row9][vulkan][d3d11][d3d12]") {
     const uint32_t flags = plain_flags ^ flag::hdr;
     const Film film = play(rig, {.flags = flags, .exposure = {}});
     CHECK(quality(film) >= quality(plain_film(rig)) - 1);
-    CHECK((film.back().slice(3, 1) == Image(Scene{}.output, 1, 1)));
+    CHECK((film.back().slice(3, 1) == Image(BallScene{}.output, 1, 1)));
 
     const Film with_alpha = play(rig, {.flags = flags | flag::upscale_alpha}, exposure_of(50));
     CHECK(likeness(with_alpha, film) >= same_picture);
-    CHECK(client::psnr(with_alpha.back().slice(3, 1), Scene{}.truth(clip_length - 1).slice(3, 1)) > 24);
+    CHECK(psnr(with_alpha.back().slice(3, 1), BallScene{}.truth(clip_length - 1).slice(3, 1)) > 24);
 }
 
 TEST_CASE_METHOD(Row, "Exposure factors that are unset or zero mean 1", "[row10][vulkan][d3d11][d3d12]") {
-    const auto alternate = [](Shot&, ngx::Parameters& parameters, int frame) {
-        parameters.set(key::pre_exposure, static_cast<float>(frame % 2));
-        parameters.set(key::exposure_scale, static_cast<float>(frame / 2 % 2));
+    const auto alternate = [](Frame& shot, int frame) {
+        shot.values.pre_exposure = static_cast<float>(frame % 2);
+        shot.values.exposure_scale = static_cast<float>(frame / 2 % 2);
     };
     CHECK((play(rig, {}, alternate) == plain_film(rig)));
 }
 
 TEST_CASE_METHOD(Row, "A changing pre-exposure scales the picture and no more", "[row10][vulkan][d3d11][d3d12]") {
     const auto pre_exposure = [](int frame) { return std::array{0.03F, 50.0F, 1.0F, 1.1F, 7.0F}[frame % 5]; };
-    const auto tell = [&](Shot&, ngx::Parameters& parameters, int frame) {
-        parameters.set(key::pre_exposure, pre_exposure(frame));
-    };
+    const auto tell = [&](Frame& shot, int frame) { shot.values.pre_exposure = pre_exposure(frame); };
     CHECK(likeness(play_lit(rig, {}, pre_exposure, tell), plain_film(rig)) >= same_picture);
     CHECK(likeness(play_lit(rig, {.exposure = {}}, pre_exposure, tell), metered_film(rig)) >= same_picture);
 }
 
 TEST_CASE_METHOD(Row, "A changing exposure scale costs no flash and no detail", "[row10][vulkan][d3d11][d3d12]") {
-    const auto cancel_out = [](Shot& shot, ngx::Parameters& parameters, int frame) {
+    const auto cancel_out = [](Frame& shot, int frame) {
         const auto scale = static_cast<float>(1 << frame % 7);
-        parameters.set(key::exposure_scale, scale);
-        shot.exposure = scaled(shot.exposure, 1 / scale);
+        shot.values.exposure_scale = scale;
+        shot.exposure = shot.exposure.scaled(1 / scale);
     };
     CHECK((play(rig, {}, cancel_out) == plain_film(rig)));
 
-    const Film film = play(rig, {}, [](Shot&, ngx::Parameters& parameters, int frame) {
-        parameters.set(key::exposure_scale, frame < 9 ? 1.0F : frame < 13 ? 3.0F : 0.5F);
+    const Film film = play(rig, {}, [](Frame& shot, int frame) {
+        shot.values.exposure_scale = frame < 9 ? 1.0F : frame < 13 ? 3.0F : 0.5F;
     });
     for (int frame = 9; frame < clip_length; ++frame) {
         CAPTURE(frame);
-        const Image truth = Scene{}.truth(frame);
+        const Image truth = BallScene{}.truth(frame);
         CHECK(likeness(film[frame], truth) >= likeness(plain_film(rig)[frame], truth) - 1);
     }
 }
@@ -180,18 +180,18 @@ bool is_sound(const Film& film) {
 }
 
 TEST_CASE_METHOD(Row, "Bad texels do local damage that fades", "[row19][vulkan][d3d11][d3d12]") {
-    const auto [name, image, flags] = GENERATE(table<std::string_view, Image Shot::*, uint32_t>({
-        {"colour", &Shot::colour, plain_flags},
-        {"metered colour", &Shot::colour, plain_flags | flag::auto_exposure | flag::upscale_alpha},
-        {"colour from 0 to 1", &Shot::colour, plain_flags ^ flag::hdr},
-        {"motion", &Shot::motion, plain_flags},
-        {"depth", &Shot::depth, plain_flags},
-        {"mask", &Shot::mask, plain_flags},
+    const auto [name, image, flags] = GENERATE(table<std::string_view, Image Frame::*, uint32_t>({
+        {"colour", &Frame::colour, plain_flags},
+        {"metered colour", &Frame::colour, plain_flags | flag::auto_exposure | flag::upscale_alpha},
+        {"colour from 0 to 1", &Frame::colour, plain_flags ^ flag::hdr},
+        {"motion", &Frame::motion, plain_flags},
+        {"depth", &Frame::depth, plain_flags},
+        {"mask", &Frame::mask, plain_flags},
     }));
     CAPTURE(name);
-    const Habits habits{.flags = flags, .mask = {image == &Shot::mask ? "r32f" : ""}};
-    const Film expected = flags == plain_flags && image != &Shot::mask ? plain_film(rig) : play(rig, habits);
-    const Film film = play(rig, habits, [&](Shot& shot, ngx::Parameters&, int frame) {
+    const Habits habits{.flags = flags, .mask = {image == &Frame::mask ? formats::r32f : Format{}}};
+    const Film expected = flags == plain_flags && image != &Frame::mask ? plain_film(rig) : play(rig, habits);
+    const Film film = play(rig, habits, [&](Frame& shot, int frame) {
         if (frame != bad_frame) return;
         Image& spoilt = shot.*image;
         uint32_t y = 2;
@@ -201,7 +201,7 @@ TEST_CASE_METHOD(Row, "Bad texels do local damage that fades", "[row19][vulkan][
         }
     });
     CHECK(is_sound(film));
-    const auto far_half = [](const Image& picture) { return cropped(picture, {24, 0}, {24, 32}); };
+    const auto far_half = [](const Image& picture) { return picture.cropped({24, 0}, {24, 32}); };
     for (int frame = bad_frame; frame < clip_length; ++frame) {
         CAPTURE(frame);
         CHECK(likeness(far_half(film[frame]), far_half(expected[frame])) >= undamaged);
@@ -214,15 +214,15 @@ TEST_CASE_METHOD(Row, "A wholly bad frame is soon forgotten", "[row19][vulkan][d
     const auto [bad, only_exposure] = GENERATE(table<float, bool>(
         {{not_a_number, false}, {infinity, false}, {-1, false}, {not_a_number, true}, {1e-44F, true}}));
     CAPTURE(bad, only_exposure);
-    const Film film = play(rig, {}, [&](Shot& shot, ngx::Parameters& parameters, int frame) {
-        parameters.set(key::pre_exposure, frame == bad_frame ? bad : 1);
-        parameters.set(key::exposure_scale, frame == bad_frame ? bad : 1);
+    const Film film = play(rig, {}, [&](Frame& shot, int frame) {
+        shot.values.pre_exposure = frame == bad_frame ? bad : 1;
+        shot.values.exposure_scale = frame == bad_frame ? bad : 1;
         if (frame != bad_frame) return;
         std::ranges::fill(shot.exposure.values(), bad);
         if (only_exposure) return;
         for (Image* image : {&shot.colour, &shot.depth, &shot.motion}) std::ranges::fill(image->values(), bad);
-        shot.jitter = {bad, bad};
-        parameters.set(key::motion_scale.x, bad);
+        shot.values.jitter = {bad, bad};
+        shot.values.motion_scale[0] = bad;
     });
     CHECK(is_sound(film));
     CHECK(quality(film) >= quality(plain_film(rig)) - 1);

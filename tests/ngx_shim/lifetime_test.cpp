@@ -4,13 +4,16 @@
 #include <atomic>
 #include <thread>
 
-#include "tests/ngx_shim/game.hpp"
+#include "tests/support/player.hpp"
 
 namespace d4r::ngx {
+
+using namespace games;
+
 namespace {
 
-uint64_t memory_in_use(const Host& host) {
-    const auto p = host.capabilities();
+uint64_t memory_in_use(const Rig& rig) {
+    const auto p = rig.ngx().capabilities();
     REQUIRE(p->get_pointer<ParameterCallback>("DLSSGetStatsCallback")(p.get()) == Result::success);
     CHECK(p->get<uint32_t>("#\x44") == 40U);
     return p->get<uint64_t>("SizeInBytes").value();
@@ -19,19 +22,19 @@ uint64_t memory_in_use(const Host& host) {
 }  // namespace
 
 TEST_CASE("a bad creation gives its result, one line and no handle", "[lifetime]") {
-    const Host host;
+    const Rig rig;
     const auto refused = [&](const char* key, uint32_t value, Result expected, const char* words) {
         CAPTURE(key, value);
-        Game game(host);
-        game.parameters().set(key, value);
-        CHECK(game.create() == expected);
+        Player player(rig, {.by_hand = true});
+        player.parameters().set(key, value);
+        CHECK(player.create() == expected);
         CHECK(logged_once(words));
-        CHECK(game.handle() == nullptr);
+        CHECK(player.handle() == nullptr);
     };
-    refused("OutWidth", 8193, Result::invalid_parameter, "8193x48");
-    refused("OutHeight", 31, Result::invalid_parameter, "80x31");
-    refused("Width", 0, Result::invalid_parameter, "0x24");
-    refused("Height", 49, Result::invalid_parameter, "40x49");
+    refused("OutWidth", 8193, Result::invalid_parameter, "8193x32");
+    refused("OutHeight", 31, Result::invalid_parameter, "48x31");
+    refused("Width", 0, Result::invalid_parameter, "0x16");
+    refused("Height", 33, Result::invalid_parameter, "24x33");
     refused("D4R.Preset", 99, Result::unsupported_parameter, "D4R.Preset 99");
     refused("D4R.Backend", 99, Result::unsupported_parameter, "D4R.Backend 99");
     refused("D4R.Backend", 2, Result::unsupported_parameter, "the fp16 backend needs");
@@ -40,29 +43,29 @@ TEST_CASE("a bad creation gives its result, one line and no handle", "[lifetime]
     CHECK(api().CreateFeature(nullptr, Feature::super_sampling, new_parameters().get(), &handle) ==
           Result::invalid_parameter);
     CHECK(logged_once("Width is not set"));
-    CHECK(memory_in_use(host) == 0);
+    CHECK(memory_in_use(rig) == 0);
 }
 
 TEST_CASE("the backend follows the features that the host vouches for", "[lifetime]") {
-    const auto [enabled, bits, expected] = GENERATE(table<engine::Backend, uint32_t, Backend>({
-        {engine::Backend::fp32, 0, Backend::fp32},
-        {engine::Backend::fp16, device_feature::shader_float16, Backend::fp16},
-        {engine::Backend::coopmat, device_feature::all, Backend::coopmat},
+    const auto [bits, expected] = GENERATE(table<uint32_t, Backend>({
+        {0, Backend::fp32},
+        {device_feature::shader_float16, Backend::fp16},
+        {device_feature::all, Backend::coopmat},
     }));
-    const Host host(enabled);
-    Game game(host);
-    Parameters& p = game.parameters();
+    const Rig rig({.features = bits});
+    Player player(rig, {.scene = smooth_scene, .by_hand = true});
+    Parameters& p = player.parameters();
     p.set("D4R.Device.Features", bits);
     p.set("DLSS.Hint.Render.Preset.Performance", 15);
-    REQUIRE(game.create() == Result::success);
+    REQUIRE(player.create() == Result::success);
     CHECK(logged_once("backend " + std::string(name(expected))));
     CHECK(p.get<Backend>("D4R.Chosen.Backend") == expected);
     // Lavapipe is no GPU for M, whatever the game hints.
     CHECK(p.get<Preset>("D4R.Chosen.Preset") == Preset::e);
-    const Picture picture = game.play(4);
-    CHECK(difference(picture, game.truth()) < faithful);
+    const Image picture = player.advance(4);
+    CHECK(difference(picture, player.truth()) < faithful);
 
-    Game slower(host);
+    Player slower(rig, {.by_hand = true});
     slower.parameters().set("D4R.Device.Features", bits);
     slower.parameters().set("D4R.Backend", Backend::fp32);
     REQUIRE(slower.create() == Result::success);
@@ -70,103 +73,111 @@ TEST_CASE("the backend follows the features that the host vouches for", "[lifeti
 }
 
 TEST_CASE("the preset follows the user, then the ratio, then the hint for the game's mode", "[lifetime]") {
-    const Host host;
+    const Rig rig;
     using Settings = std::initializer_list<std::pair<const char*, uint32_t>>;
     const auto chooses = [&](Preset expected, const std::string& reason, Settings settings) {
         CAPTURE(reason);
-        Game game(host);
-        for (const auto& [key, value] : settings) game.parameters().set(key, value);
-        REQUIRE(game.create() == Result::success);
-        CHECK(game.parameters().get<Preset>("D4R.Chosen.Preset") == expected);
+        Player player(rig, {.by_hand = true});
+        for (const auto& [key, value] : settings) player.parameters().set(key, value);
+        REQUIRE(player.create() == Result::success);
+        CHECK(player.parameters().get<Preset>("D4R.Chosen.Preset") == expected);
         CHECK(logged_once("preset " + std::string(name(expected)) + " (" + reason));
     };
     const char* const hint = "DLSS.Hint.Render.Preset.Quality";
-    chooses(Preset::f, "native size", {{"Width", 79}, {"Height", 47}});
-    chooses(Preset::f, "a ratio of about 3", {{"Width", 27}, {"Height", 16}});
+    chooses(Preset::f, "native size", {{"Width", 47}, {"Height", 31}});
+    chooses(Preset::f, "a ratio of about 3", {{"Width", 16}, {"Height", 11}});
     chooses(Preset::f, "the game's hint", {{"PerfQualityValue", 2}, {hint, 6}});
     chooses(Preset::e, "the default", {{"PerfQualityValue", 1}, {hint, 6}});
     chooses(Preset::e, "the game hints at M, which is too slow without coopmat", {{"PerfQualityValue", 2}, {hint, 10}});
     chooses(Preset::m, "asked for", {{"D4R.Preset", 13}});
-    chooses(Preset::e, "asked for", {{"Width", 80}, {"Height", 48}, {"D4R.Preset", 5}});
+    chooses(Preset::e, "asked for", {{"Width", 48}, {"Height", 32}, {"D4R.Preset", 5}});
     chooses(Preset::f, "asked for", {{"D4R.Preset", 6}});
 }
 
 TEST_CASE("a bad frame is refused with one line, and costs no history", "[lifetime]") {
-    const Host host;
-    const Picture undisturbed = Game(host).play(4);
-    Game game(host);
-    game.play(2);
+    const Rig rig;
+    const Image undisturbed = Player(rig).advance(4);
+    Player player(rig, {.by_hand = true});
+    player.parameters().set(key::enable_output_subrects, 1);
+    REQUIRE(player.create() == Result::success);
+    player.advance(2);
     std::ignore = take_log();
 
     const auto refused = [&]<typename T>(const char* key, T value, T good, Result expected, const char* words) {
         CAPTURE(key);
-        game.parameters().set(key, value);
-        CHECK(game.evaluate() == expected);
-        CHECK(game.evaluate() == expected);
+        player.parameters().set(key, value);
+        CHECK(player.evaluate() == expected);
+        CHECK(player.evaluate() == expected);
         CHECK(logged_once(words));
-        game.parameters().set(key, good);
+        player.parameters().set(key, good);
     };
     using vulkan::Resource;
     Resource* const absent = nullptr;
-    Resource buffer = game.depth.resource;
+    const auto bound = [&](const char* key) { return player.parameters().get_pointer<Resource*>(key); };
+    Resource* const colour = bound("Color");
+    Resource* const depth = bound("Depth");
+    Resource* const output = bound("Output");
+    Resource buffer = *depth;
     buffer.kind = Resource::Kind::buffer;
-    Resource read_only = game.output.resource;
+    Resource read_only = *output;
     read_only.writable = false;
-    Resource small = game.colour.resource;
-    small.width = 39;
+    Resource small = *colour;
+    small.width = 23;
 
-    refused("Color", absent, &game.colour.resource, Result::missing_input, "Color");
-    refused("Depth", absent, &game.depth.resource, Result::missing_input, "Depth");
-    refused("MotionVectors", absent, &game.motion.resource, Result::missing_input, "MotionVectors");
-    refused("Output", absent, &game.output.resource, Result::missing_input, "Output");
-    refused("Depth", &buffer, &game.depth.resource, Result::invalid_parameter, "not an image");
-    refused("Output", &read_only, &game.output.resource, Result::rw_flag_missing, "storage");
-    refused("Color", &game.output.resource, &game.colour.resource, Result::invalid_parameter, "same image");
-    refused("Color", &small, &game.colour.resource, Result::invalid_parameter, "colour");
-    refused(key::render_size.x, 81, 40, Result::invalid_parameter, "81x24");
+    refused("Color", absent, colour, Result::missing_input, "Color");
+    refused("Depth", absent, depth, Result::missing_input, "Depth");
+    refused("MotionVectors", absent, bound("MotionVectors"), Result::missing_input, "MotionVectors");
+    refused("Output", absent, output, Result::missing_input, "Output");
+    refused("Depth", &buffer, depth, Result::invalid_parameter, "not an image");
+    refused("Output", &read_only, output, Result::rw_flag_missing, "storage");
+    refused("Color", output, colour, Result::invalid_parameter, "same image");
+    refused("Color", &small, colour, Result::invalid_parameter, "colour");
+    refused(key::render_size.x, 49, 24, Result::invalid_parameter, "49x16");
     refused(key::depth_base.x, -1, 0, Result::invalid_parameter, "Depth.Subrect.Base.X");
     refused(key::motion_base.y, INT32_MAX, 0, Result::invalid_parameter, "motion");
     refused(key::output_base.x, 1, 0, Result::invalid_parameter, "output");
-    CHECK(api().EvaluateFeature(nullptr, game.handle(), &game.parameters(), nullptr) == Result::invalid_parameter);
+    CHECK(api().EvaluateFeature(nullptr, player.handle(), &player.parameters(), nullptr) == Result::invalid_parameter);
 
-    CHECK(difference(game.play(2), undisturbed) == 0);
+    CHECK(difference(player.advance(2), undisturbed) == 0);
 }
 
 TEST_CASE("a stale handle is an error, and never another feature", "[lifetime]") {
-    const Host host;
-    Game first(host);
-    first.play(1);
+    const Rig rig;
+    Player first(rig, {.by_hand = true});
+    REQUIRE(first.create() == Result::success);
+    first.advance(1);
     CHECK(api().ReleaseFeature(first.handle()) == Result::success);
 
-    Game second(host);
-    second.play(1);
+    Player second(rig, {.by_hand = true});
+    REQUIRE(second.create() == Result::success);
+    second.advance(1);
     CHECK(api().ReleaseFeature(first.handle()) == Result::feature_not_found);
     CHECK(first.evaluate() == Result::feature_not_found);
     CHECK(api().ReleaseFeature(nullptr) == Result::invalid_parameter);
 
-    CHECK(host.init() == Result::success);
+    CHECK(rig.init() == Result::success);
     CHECK(second.evaluate() == Result::success);
-    CHECK(memory_in_use(host) > 0);
+    CHECK(memory_in_use(rig) > 0);
 
     // Validation reports it if Shutdown leaves the unreleased feature behind.
-    CHECK(api().Shutdown1(host.device()) == Result::success);
-    CHECK(Game(host).create() == Result::not_initialized);
-    CHECK(host.init() == Result::success);
+    CHECK(rig.ngx().shutdown() == Result::success);
+    CHECK(first.create() == Result::not_initialized);
+    CHECK(rig.init() == Result::success);
     CHECK(second.evaluate() == Result::feature_not_found);
-    CHECK(memory_in_use(host) == 0);
+    CHECK(memory_in_use(rig) == 0);
 }
 
 TEST_CASE("two devices work side by side, from two threads", "[lifetime]") {
-    const Host one;
-    const Host two;
-    Game first(one);
-    Game second(two);
+    const Rig one;
+    const Rig two;
+    Player first(one, {.by_hand = true});
+    Player second(two, {.by_hand = true});
     std::atomic<int> failures = 0;
-    const auto play = [&](Game& game) {
-        failures += failed(game.create());
+    const auto play = [&](Player& player) {
+        failures += failed(player.create());
         for (int frame = 0; frame < 3; ++frame) {
-            game.draw();
-            failures += failed(game.evaluate());
+            player.draw(frame);
+            failures += failed(player.evaluate());
         }
     };
     {
@@ -174,22 +185,22 @@ TEST_CASE("two devices work side by side, from two threads", "[lifetime]") {
         play(second);
     }
     CHECK(failures == 0);
-    CHECK(difference(first.output.read(), second.output.read()) == 0);
+    CHECK(difference(first.picture(), second.picture()) == 0);
 
-    CHECK(api().Shutdown1(one.device()) == Result::success);
+    CHECK(one.ngx().shutdown() == Result::success);
     CHECK(first.evaluate() == Result::feature_not_found);
     CHECK(second.evaluate() == Result::success);
 }
 
 TEST_CASE("of threads that release one feature, exactly one succeeds", "[lifetime]") {
-    const Host host;
-    Game game(host);
-    REQUIRE(game.create() == Result::success);
+    const Rig rig;
+    Player player(rig, {.by_hand = true});
+    REQUIRE(player.create() == Result::success);
     std::atomic<int> released = 0;
     {
         std::array<std::jthread, 4> threads;
         for (auto& thread : threads) {
-            thread = std::jthread([&] { released += api().ReleaseFeature(game.handle()) == Result::success; });
+            thread = std::jthread([&] { released += api().ReleaseFeature(player.handle()) == Result::success; });
         }
     }
     CHECK(released == 1);

@@ -6,10 +6,13 @@
 #include <random>
 #include <sstream>
 
-#include "tests/ngx_shim/game.hpp"
-#include "tests/ngx_shim/host.hpp"
+#include "tests/support/player.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::ngx {
+
+using namespace games;
+
 namespace {
 
 void provoke_error(uint32_t number) {
@@ -17,15 +20,15 @@ void provoke_error(uint32_t number) {
     api().GetScratchBufferSize(Feature{number}, nullptr, &bytes);
 }
 
-Result init_with(const test::Gpu& gpu, const CommonInfo& info) {
-    const auto& vk = gpu.borrowed();
-    return api().Init_Ext(1, L".", vk.instance, vk.physical_device, vk.device, api_version, &info);
+Result init_with(const Rig& rig, const CommonInfo& info) {
+    const VulkanDevice& vk = rig.vulkan();
+    return api().Init_Ext(1, L".", vk.instance(), vk.gpu(), vk.handle(), api_version, &info);
 }
 
 }  // namespace
 
 TEST_CASE("an error with a changing number does not flood the log", "[log]") {
-    const Host host;
+    const Rig rig;
     for (uint32_t number = 100; number < 1100; ++number) provoke_error(number);
     const auto lines = take_log();
     REQUIRE(lines.size() == 201);
@@ -33,15 +36,13 @@ TEST_CASE("an error with a changing number does not flood the log", "[log]") {
 }
 
 TEST_CASE("D4R_PRESET forces a preset, and a mistyped one gets a warning", "[log]") {
-    const Host host;
+    const Rig rig;
     const auto chosen = [&](const char* setting, Preset from_host) {
-        Game game(host);
-        game.parameters().set("D4R.Preset", static_cast<uint32_t>(from_host));
-        setenv("D4R_PRESET", setting, 1);
-        const Result result = game.create();
-        unsetenv("D4R_PRESET");
-        REQUIRE(result == Result::success);
-        return game.parameters().get<Preset>("D4R.Chosen.Preset");
+        Player player(rig, {.by_hand = true});
+        player.parameters().set("D4R.Preset", static_cast<uint32_t>(from_host));
+        const Variable variable("D4R_PRESET", setting);
+        REQUIRE(player.create() == Result::success);
+        return player.parameters().get<Preset>("D4R.Chosen.Preset");
     };
     CHECK(chosen("f", Preset::automatic) == Preset::f);
     CHECK(chosen("F", Preset::e) == Preset::e);
@@ -52,15 +53,15 @@ TEST_CASE("D4R_PRESET forces a preset, and a mistyped one gets a warning", "[log
 }
 
 TEST_CASE("the callback is not called when it is off, or after Shutdown", "[log]") {
-    const test::Gpu gpu(engine::Backend::fp32);
+    const Rig rig({.features = 0}, Rig::Start::bare);
     CommonInfo info = logging_info();
-    REQUIRE(init_with(gpu, info) == Result::success);
+    REQUIRE(init_with(rig, info) == Result::success);
     REQUIRE(api().Shutdown() == Result::success);
     std::ignore = take_log();
     provoke_error(100);
 
     info.log_level = LogLevel::off;
-    REQUIRE(init_with(gpu, info) == Result::success);
+    REQUIRE(init_with(rig, info) == Result::success);
     provoke_error(100);
     REQUIRE(api().Shutdown() == Result::success);
     CHECK(take_log().empty());
@@ -69,11 +70,11 @@ TEST_CASE("the callback is not called when it is off, or after Shutdown", "[log]
 TEST_CASE("errors go to the state folder unless the callback is exclusive", "[log]") {
     const char* state = std::getenv("XDG_STATE_HOME");
     if (!state) SKIP("XDG_STATE_HOME is not set, and the user's own log is not ours to read");
-    const test::Gpu gpu(engine::Backend::fp32);
+    const Rig rig({.features = 0}, Rig::Start::bare);
     CommonInfo info = logging_info();
     info.log_exclusive = GENERATE(false, true);
     const uint32_t marker = std::random_device()() | 0x1000;  // the file keeps the lines of earlier runs
-    REQUIRE(init_with(gpu, info) == Result::success);
+    REQUIRE(init_with(rig, info) == Result::success);
     provoke_error(marker);
     REQUIRE(api().Shutdown() == Result::success);
 

@@ -2,24 +2,16 @@ abi_environment = {'XDG_STATE_HOME': meson.current_build_dir() / 'state', 'D4R_L
 
 abi_tests = executable(
   'abi_tests',
-  'game.cpp',
   'hint_test.cpp',
-  'host.cpp',
   'lifetime_test.cpp',
   'log_test.cpp',
   'parameters_test.cpp',
   'picture_test.cpp',
   'queries_test.cpp',
-  dependencies: [ngx_abi_dep, test_support_dep, dl_dep, threads_dep],
+  dependencies: game_support_dep,
+  override_options: ['optimization=0'],
 )
-test(
-  'abi',
-  abi_tests,
-  depends: ngx_library,
-  env: abi_environment + {'D4R_NGX_LIBRARY': ngx_library.full_path()},
-  suite: 'catch2',
-  timeout: 900,
-)
+test('abi', abi_tests, depends: ngx_library, env: abi_environment, suite: 'catch2', timeout: 900)
 
 if get_option('ngx_probe') != ''
   probe = executable('ngx_probe', get_option('ngx_probe'), dependencies: dl_dep, c_args: '-w', link_args: '-lm')

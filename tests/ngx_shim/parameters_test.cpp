@@ -1,9 +1,11 @@
 #include <limits>
 #include <thread>
 
-#include "tests/ngx_shim/host.hpp"
+#include "tests/support/rig.hpp"
 
 namespace d4r::ngx {
+
+using namespace games;
 
 /// The interface as the SDK declares it, so that this compiler, and not our table, decides the slots.
 struct SdkParameters {

@@ -2,9 +2,12 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ngx/device_features.hpp"
-#include "tests/ngx_shim/host.hpp"
+#include "tests/support/rig.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::ngx {
+
+using namespace games;
 
 TEST_CASE("only NGX names are exported", "[queries]") {
     CHECK(find_symbol("NVSDK_NGX_VULKAN_Init") != nullptr);
@@ -16,23 +19,23 @@ TEST_CASE("only NGX names are exported", "[queries]") {
 }
 
 TEST_CASE("requirements are answered before Init", "[queries]") {
-    const test::Gpu gpu(engine::Backend::fp32);
-    const auto& vk = gpu.borrowed();
+    const Rig rig({.features = 0}, Rig::Start::bare);
+    const VulkanDevice& vk = rig.vulkan();
     const Discovery discovery;
 
     Requirement requirement{~0U, ~0U, "stale"};
-    CHECK(api().GetFeatureRequirements(vk.instance, vk.physical_device, &discovery, &requirement) == Result::success);
+    CHECK(api().GetFeatureRequirements(vk.instance(), vk.gpu(), &discovery, &requirement) == Result::success);
     CHECK(requirement.unsupported == 0);
     CHECK(requirement.min_architecture == 0);
     CHECK(requirement.min_os_version[0] == 0);
-    CHECK(api().GetFeatureRequirements(vk.instance, nullptr, &discovery, &requirement) == Result::invalid_parameter);
+    CHECK(api().GetFeatureRequirements(vk.instance(), nullptr, &discovery, &requirement) == Result::invalid_parameter);
     CHECK(requirement.unsupported == unsupported::adapter);
 
     uint32_t count = 9;
     VkExtensionProperties* list = nullptr;
     CHECK(api().GetFeatureInstanceExtensionRequirements(&discovery, &count, nullptr) == Result::success);
     CHECK(count == 0);
-    REQUIRE(api().GetFeatureDeviceExtensionRequirements(vk.instance, vk.physical_device, &discovery, &count, &list) ==
+    REQUIRE(api().GetFeatureDeviceExtensionRequirements(vk.instance(), vk.gpu(), &discovery, &count, &list) ==
             Result::success);
     REQUIRE(count == 1);
     CHECK(std::string(list->extensionName) == "VK_KHR_format_feature_flags2");
@@ -50,8 +53,10 @@ TEST_CASE("other NGX features get no list of extensions", "[queries][row17][vulk
 }
 
 TEST_CASE("every form of Init offers super resolution, until Shutdown", "[queries]") {
-    const test::Gpu gpu(engine::Backend::fp32);
-    const auto [instance, physical, device, load_instance, load_device] = gpu.borrowed();
+    const Rig rig({.features = 0}, Rig::Start::bare);
+    VkInstance instance = rig.vulkan().instance();
+    VkPhysicalDevice physical = rig.vulkan().gpu();
+    VkDevice device = rig.vulkan().handle();
     const auto offers = [](Result init) {
         Parameters* shared = nullptr;
         return init == Result::success && api().GetParameters(&shared) == Result::success &&
@@ -64,12 +69,13 @@ TEST_CASE("every form of Init offers super resolution, until Shutdown", "[querie
 
     CHECK(offers(api().Init(1, L".", instance, physical, device, oldest_api_version)));
     CHECK(offers(api().Init_Ext(1, nullptr, instance, physical, device, oldest_api_version, junk)));
-    CHECK(offers(api().Init_Ext2(1, L".", instance, physical, device, load_instance, nullptr, api_version, nullptr)));
+    CHECK(offers(
+        api().Init_Ext2(1, L".", instance, physical, device, vkGetInstanceProcAddr, nullptr, api_version, nullptr)));
     CHECK(offers(api().Init_ProjectID("id", 0, "1", L".", instance, physical, device, api_version, &logging_info())));
     CHECK(offers(api().Init_ProjectID_Ext("id", 0, "1", L".", instance, physical, device, nullptr, nullptr, api_version,
                                           nullptr)));
-    CHECK(offers(with_eleven_arguments("id", 0, "1", L".", instance, physical, device, load_instance, load_device,
-                                       api_version, nullptr)));
+    CHECK(offers(with_eleven_arguments("id", 0, "1", L".", instance, physical, device, vkGetInstanceProcAddr,
+                                       vkGetDeviceProcAddr, api_version, nullptr)));
 
     CHECK(api().Init(1, L".", instance, physical, nullptr, api_version) == Result::invalid_parameter);
     CHECK(api().Init(1, L".", nullptr, physical, device, api_version) == Result::invalid_parameter);
@@ -77,8 +83,8 @@ TEST_CASE("every form of Init offers super resolution, until Shutdown", "[querie
 }
 
 TEST_CASE("optimal settings give each mode's size and range", "[queries][row12][vulkan]") {
-    const Host host;
-    const auto p = host.capabilities();
+    const Rig rig;
+    const auto p = rig.ngx().capabilities();
     const auto optimal = p->get_pointer<ParameterCallback>("DLSSOptimalSettingsCallback");
     REQUIRE(optimal != nullptr);
     p->set("Width", 3840U);
@@ -109,10 +115,10 @@ TEST_CASE("optimal settings give each mode's size and range", "[queries][row12][
 }
 
 TEST_CASE("the feature helper enables what it reports, and no more", "[queries]") {
-    const test::Gpu gpu(engine::Backend::coopmat);
-    const auto& vk = gpu.borrowed();
+    const Rig rig({.features = device_feature::all}, Rig::Start::bare);
+    const VulkanDevice& vk = rig.vulkan();
     const uint32_t wanted = GENERATE(0U, device_feature::shader_float16, device_feature::all);
-    vulkan::DeviceFeatures features(vk.get_instance_proc_addr, vk.instance, vk.physical_device, wanted);
+    vulkan::DeviceFeatures features(vkGetInstanceProcAddr, vk.instance(), vk.gpu(), wanted);
     CHECK(features.bits() == wanted);
 
     const bool matrices = wanted == device_feature::all;

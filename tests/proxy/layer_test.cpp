@@ -1,12 +1,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
-#include "tools/client/library.hpp"
 #include "ngx/extension.hpp"
 #include "ngx/keys.hpp"
 #include "ngx/vulkan.hpp"
 #include "proxy/proof.hpp"
 #include "tests/proxy/application.hpp"
+#include "tools/client/library.hpp"
+#include "tools/client/ngx.hpp"
 
 namespace d4r::test {
 namespace {

@@ -1,21 +1,13 @@
 // The base of every test that uses a device.
 #pragma once
 
+#include "tests/support/validation.hpp"
 #include "tools/gpu/test_device.hpp"
 
 namespace d4r::test {
 
 /// `const Gpu gpu(GENERATE(from_range(all_backends)));` runs a test once on each.
 inline constexpr std::array all_backends{engine::Backend::fp32, engine::Backend::fp16, engine::Backend::coopmat};
-
-/// Fails the running test, when it goes, for each message that the validation layer gave.
-class ValidationCheck {
-public:
-    ValidationCheck() = default;
-    ~ValidationCheck();
-    ValidationCheck(const ValidationCheck&) = delete;
-    ValidationCheck& operator=(const ValidationCheck&) = delete;
-};
 
 /// A validated device for one test, which is skipped if the GPU cannot offer it. The check outlives the device, so a
 /// leaked object fails the test too.

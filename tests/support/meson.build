@@ -1,4 +1,25 @@
-test_support_library = static_library('test_support', 'gpu.cpp', dependencies: [test_device_dep, catch2_dep])
-test_support_dep = declare_dependency(link_with: test_support_library, dependencies: [test_device_dep, catch2_dep])
+# The test game of tools/client, with assertions.
+game_support_dependencies = [catch2_dep, client_dep, threads_dep]
+game_support_dep = declare_dependency(
+  link_with: static_library(
+    'game_support',
+    'player.cpp',
+    'rig.cpp',
+    'validation.cpp',
+    cpp_args: '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
+    dependencies: game_support_dependencies,
+    override_options: ['optimization=1'],
+  ),
+  dependencies: game_support_dependencies,
+)
+if is_windows
+  subdir_done()
+endif
+
+test_support_dependencies = [game_support_dep, test_device_dep]
+test_support_dep = declare_dependency(
+  link_with: static_library('test_support', 'gpu.cpp', dependencies: test_support_dependencies),
+  dependencies: test_support_dependencies,
+)
 
 test('support', executable('support_tests', 'validation_test.cpp', dependencies: test_support_dep), suite: 'catch2')

@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "tools/client/error.hpp"
-#include "tools/client/looping_tile.hpp"
-#include "tools/client/vulkan_host.hpp"
 #include "commands.hpp"
 #include "report.hpp"
+#include "tools/client/error.hpp"
+#include "tools/client/looping_tile.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -22,11 +22,6 @@ using namespace client;
 
 /// As in a game: the GPU always has the next frame waiting, so its clocks stay up.
 constexpr uint32_t frames_in_flight = 3;
-
-struct Input {
-    RenderTargets targets;
-    Jitter jitter;
-};
 
 /// Medians over the timed frames.
 struct Timings {
@@ -55,9 +50,14 @@ public:
         pool_ = device.create(device.vk().vkCreateQueryPool, device.vk().vkDestroyQueryPool, info, "create timestamps");
     }
 
-    void begin_frame(VkCommandBuffer cmd, uint32_t frame, ngx::Parameters& parameters) const {
-        parameters.set(ngx::key::timestamp_pool, pool_.get());
-        parameters.set(ngx::key::timestamp_first, frame * per_frame_ + first_of_library);
+    /// The frame, asking for the library's timestamps in this row.
+    [[nodiscard]] FrameDesc request(FrameDesc desc, uint32_t frame) const {
+        desc.timestamp_pool = pool_.get();
+        desc.first_timestamp = frame * per_frame_ + first_of_library;
+        return desc;
+    }
+
+    void begin_frame(VkCommandBuffer cmd, uint32_t frame) const {
         device_.vk().vkCmdResetQueryPool(cmd, pool_.get(), frame * per_frame_, first_of_library);
         write(cmd, frame, start);
     }
@@ -95,36 +95,28 @@ private:
     std::vector<uint64_t> ticks_;
 };
 
-std::vector<Input> make_inputs(Host& host, Size size) {
-    std::vector<Input> inputs;
-    for (uint32_t index = 0; index < looping_tile_frames; ++index) {
-        const Frame tile = render_looping_tile(index);
-        inputs.push_back({RenderTargets(host, size), tile.jitter});
-        upload_tiled(inputs.back().targets, tile);
-    }
-    return inputs;
-}
-
-Timings measure(VulkanHost& host, Game& game, const BenchOptions& options) {
-    const std::vector<std::string> stages = game.stage_names();
+Timings measure(VulkanDevice& device, const Game& game, const BenchOptions& options) {
+    const std::vector<std::string> stages = game.feature().stage_names();
     if (stages.empty()) throw Error("the library does not offer timestamps");
-    if (host.device().timestamp_bits() == 0) throw Error(host.device_name() + " does not offer timestamps");
+    if (device.timestamp_bits() == 0) throw Error(device.name() + " does not offer timestamps");
 
     const uint32_t frames = options.warm_up_frames + options.timed_frames;
-    const std::vector<Input> inputs = make_inputs(host, options.game.render);
-    Timestamps timestamps(host.device(), frames, static_cast<uint32_t>(stages.size()));
+    std::vector<TiledInputs> inputs;
+    while (inputs.size() < looping_tile_frames) inputs.emplace_back(device, options.game.render, inputs.size());
+    Timestamps timestamps(device, frames, static_cast<uint32_t>(stages.size()));
     std::deque<VulkanCommands> ring;
-    while (ring.size() < frames_in_flight) ring.emplace_back(host.device());
+    while (ring.size() < frames_in_flight) ring.emplace_back(device);
 
     std::vector<double> record_us;
     Progress progress("Timed frame", frames);
     for (uint32_t frame = 0; frame < frames; ++frame) {
-        const Input& input = inputs[frame % inputs.size()];
-        game.bind(input.targets, input.jitter, /*reset=*/frame == 0);
+        FrameDesc desc = inputs[frame % inputs.size()].fill(game.targets().frame());
+        desc.values.reset = frame == 0;
+        game.feature().bind(timestamps.request(desc, frame));
         ring[frame % frames_in_flight].submit([&](VkCommandBuffer cmd) {
-            timestamps.begin_frame(cmd, frame, game.parameters());
+            timestamps.begin_frame(cmd, frame);
             const auto started = std::chrono::steady_clock::now();
-            host.record_evaluate(cmd, game.feature(), game.parameters());
+            game.feature().evaluate(cmd);
             const std::chrono::duration<double, std::micro> spent = std::chrono::steady_clock::now() - started;
             timestamps.end_frame(cmd, frame);
             if (frame >= options.warm_up_frames) record_us.push_back(spent.count());
@@ -153,12 +145,12 @@ void print_json(const Host& host, const Game& game, const BenchOptions& options,
     nlohmann::ordered_json stages;
     for (const auto& [stage, ms] : timings.stages_ms) stages[stage] = rounded(ms, 1e4);
     const nlohmann::ordered_json report{
-        {"device", host.device_name()},
-        {"preset", ngx::name(game.preset())},
-        {"backend", ngx::name(game.backend())},
+        {"device", host.device().name()},
+        {"preset", ngx::name(game.feature().preset())},
+        {"backend", ngx::name(game.feature().backend())},
         {"render", {options.game.render.width, options.game.render.height}},
         {"output", {options.game.output.width, options.game.output.height}},
-        {"robust", options.host.robust},
+        {"robust", options.host.device.robust},
         {"total_ms", rounded(timings.total_ms, 1e4)},
         {"trunk_ms", stages.at("trunk")},
         {"stages", stages},
@@ -179,12 +171,12 @@ void print_table(const Timings& timings, double memory_mib) {
 
 void bench(const BenchOptions& options) {
     check_sizes(options.game.render, options.game.output);
-    VulkanHost host(options.host);
-    Game game(host, options.game);
+    const Host host(options.host);
+    const Game game(host, options.game);
     announce(host, game, options.game);
 
-    const Timings timings = measure(host, game, options);
-    const double memory_mib = static_cast<double>(game.memory_bytes()) / (1U << 20U);
+    const Timings timings = measure(host.vulkan(), game, options);
+    const double memory_mib = static_cast<double>(host.abi().memory_bytes()) / (1U << 20U);
     if (options.json) {
         print_json(host, game, options, timings, memory_mib);
     } else {

@@ -4,15 +4,14 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "tools/client/game.hpp"
-#include "tools/client/host.hpp"
 #include "replay/choices.hpp"
+#include "tools/client/host.hpp"
 
 namespace d4r::cli {
 
 struct DemoOptions {
     client::HostOptions host;
-    client::GameDesc game{.render = {320, 180}, .output = {640, 360}};
+    client::FeatureDesc game{.render = {320, 180}, .output = {640, 360}};
     std::filesystem::path picture = "d4r-demo.png";
     uint32_t frames = 32;
     bool still = false;
@@ -21,7 +20,7 @@ void demo(const DemoOptions& options);
 
 struct UpscaleOptions {
     client::HostOptions host;
-    client::GameDesc game;  ///< the sequence gives the sizes, `hdr` and `depth_inverted`
+    client::FeatureDesc game;  ///< the sequence gives the sizes, `hdr` and `depth_inverted`
     std::filesystem::path sequence;
     std::filesystem::path folder;  ///< empty: write no images
     bool score = false;
@@ -30,7 +29,7 @@ void upscale(const UpscaleOptions& options);
 
 struct BenchOptions {
     client::HostOptions host;
-    client::GameDesc game{.render = {1920, 1080}, .output = {3840, 2160}};
+    client::FeatureDesc game{.render = {1920, 1080}, .output = {3840, 2160}};
     uint32_t warm_up_frames = 40;
     uint32_t timed_frames = 100;
     bool json = false;

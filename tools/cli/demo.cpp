@@ -2,14 +2,14 @@
 
 #include <array>
 
-#include "tools/client/files.hpp"
-#include "tools/client/hosts.hpp"
-#include "tools/client/png.hpp"
-#include "tools/client/scene.hpp"
-#include "tools/client/score.hpp"
 #include "commands.hpp"
 #include "comparison.hpp"
 #include "report.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/png.hpp"
+#include "tools/client/scene.hpp"
+#include "tools/client/score.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -31,12 +31,12 @@ Frame play(Game& game, const SceneDesc& scene, uint32_t frames) {
 }  // namespace
 
 void demo(const DemoOptions& options) {
-    const GameDesc& desc = options.game;
+    const FeatureDesc& desc = options.game;
     check_sizes(desc.render, desc.output);
-    const auto host = make_host(options.host);
-    Game game(*host, desc);
+    const Host host(options.host);
+    Game game(host, desc);
     make_folder(options.picture.parent_path());
-    announce(*host, game, desc);
+    announce(host, game, desc);
 
     const SceneDesc scene{.render = desc.render,
                           .output = desc.output,
@@ -51,14 +51,14 @@ void demo(const DemoOptions& options) {
     const auto shown = [&](const Image& image) { return desc.hdr ? displayed(image) : clamped(image); };
     const Image reference = shown(render_scene_reference(scene, options.frames - 1));
     const Image upscaled = shown(output);
-    const Image baseline = desc.hdr ? srgb_encoded(bicubic(tone_mapped(last.colour), desc.output, last.jitter))
-                                    : clamped(bicubic(last.colour, desc.output, last.jitter));
+    const Image baseline = desc.hdr ? srgb_encoded(bicubic(tone_mapped(last.colour), desc.output, last.values.jitter))
+                                    : clamped(bicubic(last.colour, desc.output, last.values.jitter));
 
     const double baseline_db = psnr(baseline, reference);
     const double upscaled_db = psnr(upscaled, reference);
     const std::array<Panel, 3> panels{{
         {baseline, fmt::format("Input {}, bicubic: {:.2f} dB", to_string(desc.render), baseline_db)},
-        {upscaled, fmt::format("d4r preset {}: {:.2f} dB", ngx::name(game.preset()), upscaled_db)},
+        {upscaled, fmt::format("d4r preset {}: {:.2f} dB", ngx::name(game.feature().preset()), upscaled_db)},
         {reference, fmt::format("Reference {}, supersampled", to_string(desc.output))},
     }};
     write_png(options.picture, compose_comparison(panels));

@@ -10,9 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/client/files.hpp"
-#include "tools/client/hosts.hpp"
 #include "commands.hpp"
+#include "tools/client/files.hpp"
 #include "tools/install/commands.hpp"
 
 namespace d4r::cli {
@@ -22,13 +21,18 @@ constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
 constexpr uint32_t max_frames = 10'000;
 
-CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
-                      const std::string& help) {
+/// `Path` is a path, or its UTF-8 text.
+template <typename Path>
+CLI::Option* add_path(CLI::App& command, const std::string& name, Path& path, const std::string& help) {
     return command.add_option_function<std::string>(
         name,
         [&path, name](const std::string& text) {
             if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
-            path = client::utf8_path(text);
+            if constexpr (std::same_as<Path, std::string>) {
+                path = text;
+            } else {
+                path = client::utf8_path(text);
+            }
         },
         help);
 }
@@ -68,7 +72,7 @@ void add_choice(CLI::App& command, const std::string& option, Target& value, con
 }
 
 /// Without --render, the render size is half of the output size.
-void add_sizes(CLI::App& command, client::GameDesc& game) {
+void add_sizes(CLI::App& command, client::FeatureDesc& game) {
     const CLI::Option* render =
         add_size(command, "--render", game.render, "Size of the input [half of the output]")->default_str("");
     add_size(command, "--output", game.output, "Size of the result, from 32x32 to 8192x8192");
@@ -88,14 +92,14 @@ void add_upscaler(CLI::App& command, Wishes& wishes) {
 }
 
 void add_host(CLI::App& command, client::HostOptions& host) {
-    command.add_option("--device", host.device, "GPU by index or by part of its name [a discrete one first]")
+    command.add_option("--device", host.device.gpu, "GPU by index or by part of its name [a discrete one first]")
         ->type_name("GPU");
     add_path(command, "--library", host.library, "NGX library to load [the one that came with this program]")
         ->type_name("FILE");
     command.add_flag("-v,--verbose", host.echo_log, "Show the library's log");
 }
 
-void add_common(CLI::App& command, client::HostOptions& host, client::GameDesc& game) {
+void add_common(CLI::App& command, client::HostOptions& host, client::FeatureDesc& game) {
     add_upscaler(command, game);
     command.add_flag("--auto-exposure", game.auto_exposure, "Let the library meter each frame, in place of exposure 1");
     add_host(command, host);
@@ -103,9 +107,9 @@ void add_common(CLI::App& command, client::HostOptions& host, client::GameDesc& 
 
 /// A game that knows nothing of d4r's keys leaves it to the layer to prove what its device can do.
 void add_game_kind(CLI::App& command, client::HostOptions& host) {
-    add_choice(command, "--api", host.api, client::all_apis, "The graphics API to call NGX through");
+    add_choice(command, "--api", host.device.api, client::all_apis, "The graphics API to call NGX through");
     command.add_flag_callback(
-        "--plain-device", [&host] { host.device_features = 0; },
+        "--plain-device", [&host] { host.device.features = 0; },
         "Enable no optional Vulkan feature, as a game that does not know d4r");
 }
 
@@ -146,7 +150,8 @@ void add_bench(CLI::App& app) {
     const auto options = std::make_shared<BenchOptions>();
     CLI::App& command = *app.add_subcommand("bench", "Measure GPU time, memory and CPU time per frame");
     add_sizes(command, options->game);
-    command.add_flag("--robust", options->host.robust, "Turn on robust buffer and image access, as vkd3d-proton does");
+    command.add_flag("--robust", options->host.device.robust,
+                     "Turn on robust buffer and image access, as vkd3d-proton does");
     command.add_flag("--json", options->json, "Print one line of JSON");
     add_count(command, "--warm-up", options->warm_up_frames, 0, "Frames to run before the timed ones");
     add_count(command, "--frames", options->timed_frames, 1, "Timed frames; each figure is their median");

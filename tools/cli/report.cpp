@@ -9,9 +9,10 @@
 
 namespace d4r::cli {
 
-void announce(const client::Host& host, const client::Game& game, const client::GameDesc& desc) {
-    fmt::print(stderr, "{}: preset {}, backend {}, {} -> {}\n", host.device_name(), ngx::name(game.preset()),
-               ngx::name(game.backend()), to_string(desc.render), to_string(desc.output));
+void announce(const client::Host& host, const client::Game& game, const client::FeatureDesc& desc) {
+    fmt::print(stderr, "{}: preset {}, backend {}, {} -> {}\n", host.device().name(),
+               ngx::name(game.feature().preset()), ngx::name(game.feature().backend()), to_string(desc.render),
+               to_string(desc.output));
 }
 
 Progress::Progress(std::string activity, size_t total)

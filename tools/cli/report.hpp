@@ -10,7 +10,7 @@
 namespace d4r::cli {
 
 /// One line: device, preset, backend and sizes.
-void announce(const client::Host& host, const client::Game& game, const client::GameDesc& desc);
+void announce(const client::Host& host, const client::Game& game, const client::FeatureDesc& desc);
 
 /// A counter that rewrites its line on a terminal, and prints a line every few seconds into a file or pipe.
 /// Quick work shows nothing.

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <string>
 
-#include "tools/client/exr.hpp"
-#include "tools/client/files.hpp"
-#include "tools/client/hosts.hpp"
-#include "tools/client/score.hpp"
-#include "tools/client/sequence.hpp"
 #include "commands.hpp"
 #include "report.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/score.hpp"
+#include "tools/client/sequence.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -59,15 +59,15 @@ void upscale(const UpscaleOptions& options) {
     }
     check_files(sequence, options.score);
 
-    GameDesc desc = options.game;
+    FeatureDesc desc = options.game;
     desc.render = sequence.render;
     desc.output = sequence.output;
     desc.hdr = sequence.hdr;
     desc.depth_inverted = sequence.depth_inverted;
-    const auto host = make_host(options.host);
-    Game game(*host, desc);
+    const Host host(options.host);
+    Game game(host, desc);
     make_folder(options.folder);
-    announce(*host, game, desc);
+    announce(host, game, desc);
 
     const Scores scores = upscale_frames(game, sequence, options);
     if (!options.folder.empty()) {

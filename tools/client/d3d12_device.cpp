@@ -25,11 +25,9 @@ D3D12_RESOURCE_STATES buffer_state(D3D12_HEAP_TYPE heap) {
 
 }  // namespace
 
-D3D12Device::D3D12Device(const HostOptions& options) {
-    const ComPtr<IDXGIAdapter> adapter = choose_adapter(options.device);
-    name_ = adapter_name(*adapter.Get());
-    check_hresult(load_create_device()(adapter.Get(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(device_.GetAddressOf())),
-                  "open " + name_);
+D3D12Device::D3D12Device(const DeviceOptions& options) : Direct3DDevice(options) {
+    check_hresult(load_create_device()(adapter(), D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(device_.GetAddressOf())),
+                  "open " + name());
     const D3D12_COMMAND_QUEUE_DESC queue{.Type = D3D12_COMMAND_LIST_TYPE_DIRECT};
     check_hresult(device_->CreateCommandQueue(&queue, IID_PPV_ARGS(queue_.GetAddressOf())), "create a queue");
     check_hresult(device_->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(fence_.GetAddressOf())),
@@ -69,7 +67,7 @@ D3D12Commands D3D12Device::create_commands(D3D12_COMMAND_LIST_TYPE type) const {
 
 void D3D12Device::record(const Recorder& recorder) {
     D3D12Commands commands = create_commands(D3D12_COMMAND_LIST_TYPE_DIRECT);
-    recorder(*commands.list.Get());
+    recorder(commands.list.Get());
     check_hresult(commands.list->Close(), "record a command list");
     recorded_.push_back(std::move(commands));
 }
@@ -82,13 +80,6 @@ void D3D12Device::finish() {
     }
     check_hresult(queue_->Signal(fence_.Get(), ++submissions_), "submit commands");
     check_hresult(fence_->SetEventOnCompletion(submissions_, nullptr), "wait for the GPU");
-}
-
-void transition(ID3D12GraphicsCommandList& list, ID3D12Resource& resource, D3D12_RESOURCE_STATES from,
-                D3D12_RESOURCE_STATES to) {
-    D3D12_RESOURCE_BARRIER barrier{.Type = D3D12_RESOURCE_BARRIER_TYPE_TRANSITION};
-    barrier.Transition = {&resource, D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, from, to};
-    list.ResourceBarrier(1, &barrier);
 }
 
 }  // namespace d4r::client

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "tools/client/files.hpp"
-#include "tools/client/host.hpp"
 
 namespace d4r::client {
 
@@ -14,34 +13,28 @@ void check_hresult(HRESULT result, std::string_view attempt) {
     if (FAILED(result)) throw Error(fmt::format("cannot {}: error {:#010x}", attempt, static_cast<uint32_t>(result)));
 }
 
-std::string adapter_name(IDXGIAdapter& adapter) {
-    DXGI_ADAPTER_DESC desc{};
-    check_hresult(adapter.GetDesc(&desc), "describe the GPU");
-    return to_string(std::filesystem::path(desc.Description));
+uint16_t layers_of(const TextureDesc& desc) {
+    return desc.usage.has_siblings ? 3 : 1;
 }
 
-ComPtr<IDXGIAdapter> choose_adapter(std::string_view wanted) {
+uint16_t levels_of(const TextureDesc& desc) {
+    return desc.size.pixels() > 1 ? layers_of(desc) : 1;
+}
+
+Direct3DDevice::Direct3DDevice(const DeviceOptions& options) {
     ComPtr<IDXGIFactory1> factory;
     check_hresult(CreateDXGIFactory1(IID_PPV_ARGS(&factory)), "open DXGI");
     std::vector<std::string> labels;
-    ComPtr<IDXGIAdapter> adapter;
-    for (UINT index = 0; SUCCEEDED(factory->EnumAdapters(index, adapter.ReleaseAndGetAddressOf())); ++index) {
-        const std::string name = adapter_name(*adapter.Get());
-        if (device_matches(wanted, index, name)) return adapter;
-        labels.push_back(fmt::format("{}: {}", index, name));
+    for (UINT index = 0; SUCCEEDED(factory->EnumAdapters(index, adapter_.ReleaseAndGetAddressOf())); ++index) {
+        DXGI_ADAPTER_DESC desc{};
+        check_hresult(adapter_->GetDesc(&desc), "describe the GPU");
+        name_ = to_string(std::filesystem::path(desc.Description));
+        if (device_matches(options.gpu, index, name_)) return;
+        labels.push_back(fmt::format("{}: {}", index, name_));
     }
     if (labels.empty()) throw Error("no usable Direct3D device: DXGI found no GPU");
-    throw Error(
-        fmt::format("no usable Direct3D device matches '{}'; this machine has {}", wanted, fmt::join(labels, ", ")));
-}
-
-DXGI_FORMAT to_dxgi(Format format) {
-    switch (format) {
-    case Format::rgba16f: return DXGI_FORMAT_R16G16B16A16_FLOAT;
-    case Format::rg16f: return DXGI_FORMAT_R16G16_FLOAT;
-    case Format::r32f: return DXGI_FORMAT_R32_FLOAT;
-    }
-    return DXGI_FORMAT_UNKNOWN;
+    throw Error(fmt::format("no usable Direct3D device matches '{}'; this machine has {}", options.gpu,
+                            fmt::join(labels, ", ")));
 }
 
 }  // namespace d4r::client

@@ -1,13 +1,10 @@
-// What the Direct3D hosts share.
+// What the Direct3D devices share.
 #pragma once
 
 #include <dxgi.h>
 #include <wrl/client.h>
 
-#include <string>
-#include <string_view>
-
-#include "tools/client/texels.hpp"
+#include "tools/client/device.hpp"
 
 namespace d4r::client {
 
@@ -16,10 +13,22 @@ using Microsoft::WRL::ComPtr;
 /// Throws Error on a failure. `attempt` completes "cannot ...".
 void check_hresult(HRESULT result, std::string_view attempt);
 
-/// By index or part of its name; with neither, the first, which DXGI takes to be the best.
-[[nodiscard]] ComPtr<IDXGIAdapter> choose_adapter(std::string_view wanted);
-[[nodiscard]] std::string adapter_name(IDXGIAdapter& adapter);
+/// How many mip levels and array layers a texture has. Only the first of each is copied.
+[[nodiscard]] uint16_t levels_of(const TextureDesc& desc);
+[[nodiscard]] uint16_t layers_of(const TextureDesc& desc);
 
-[[nodiscard]] DXGI_FORMAT to_dxgi(Format format);
+class Direct3DDevice : public Device {
+public:
+    /// With no GPU named, takes the first, which DXGI takes to be the best.
+    explicit Direct3DDevice(const DeviceOptions& options);
+
+    [[nodiscard]] std::string name() const final { return name_; }
+    [[nodiscard]] void* native_gpu() const final { return adapter(); }
+    [[nodiscard]] IDXGIAdapter* adapter() const { return adapter_.Get(); }
+
+private:
+    ComPtr<IDXGIAdapter> adapter_;
+    std::string name_;
+};
 
 }  // namespace d4r::client

@@ -10,4 +10,10 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// This machine has no GPU that offers what was asked for.
+class Unavailable : public Error {
+public:
+    using Error::Error;
+};
+
 }  // namespace d4r::client

@@ -2,18 +2,28 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "tools/client/image.hpp"
 
 namespace d4r::client {
 
-/// All three images have the render size.
-struct Frame {
-    Image colour;  ///< RGB
-    Image depth;   ///< hardware depth
-    Image motion;  ///< render pixels, from here to the previous frame's position, jitter excluded
+/// The numbers that go with a frame's images.
+struct FrameValues {
     Jitter jitter{};
     bool reset = false;
+    std::array<float, 2> motion_scale{1, 1};            ///< from the motion image's values to its own pixels
+    std::optional<float> pre_exposure, exposure_scale;  ///< empty: the game does not state it
+};
+
+/// The images have the render size, but for the exposure and for motion at the output size.
+struct Frame {
+    Image colour;  ///< RGB or RGBA
+    Image depth;   ///< hardware depth
+    Image motion;  ///< from here to the previous frame's position
+    Image mask;    ///< 1 favours this frame over the history; may be empty
+    Image exposure{{1, 1}, 1, 1};
+    FrameValues values;
 };
 
 inline constexpr uint32_t min_output_length = 32;

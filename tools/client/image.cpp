@@ -40,6 +40,20 @@ Image Image::slice(uint32_t first, uint32_t count) const {
     return result;
 }
 
+Image Image::cropped(Origin origin, Size size) const {
+    Image part(size, channels_);
+    for (uint32_t y = 0; y < size.height; ++y) {
+        std::copy_n(&values_[index(origin[0], origin[1] + y, 0)], size.width * channels_, &part.at(0, y, 0));
+    }
+    return part;
+}
+
+Image Image::scaled(float factor) const {
+    Image result = *this;
+    for (float& value : result.values_) value *= factor;
+    return result;
+}
+
 bool Image::is_finite() const {
     return std::ranges::all_of(values_, [](float value) { return std::isfinite(value); });
 }

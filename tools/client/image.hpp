@@ -1,6 +1,7 @@
 // Pictures in CPU memory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,10 @@ struct Size {
 /// Reads the form that to_string writes; throws Error on any other.
 [[nodiscard]] Size parse_size(std::string_view text);
 
+/// The top left texel of a rectangle.
+using Origin = std::array<uint32_t, 2>;
+using Texel = std::array<float, 4>;
+
 /// In render pixels, x right, y down: pixel i shows the scene at i + 0.5 - jitter.
 using Jitter = std::array<float, 2>;
 
@@ -43,6 +48,9 @@ public:
 
     /// A copy of `count` channels, from `first` on.
     [[nodiscard]] Image slice(uint32_t first, uint32_t count) const;
+    [[nodiscard]] Image cropped(Origin origin, Size size) const;
+    /// Every value multiplied.
+    [[nodiscard]] Image scaled(float factor) const;
     [[nodiscard]] bool is_finite() const;
 
     bool operator==(const Image&) const = default;
@@ -56,5 +64,15 @@ private:
     uint32_t channels_ = 0;
     std::vector<float> values_;
 };
+
+/// `texel(x, y)` gives a Texel, of which the first `channels` are kept.
+template <typename Function>
+[[nodiscard]] Image paint(Size size, uint32_t channels, const Function& texel) {
+    Image image(size, channels);
+    for (uint32_t y = 0; y < size.height; ++y) {
+        for (uint32_t x = 0; x < size.width; ++x) std::copy_n(texel(x, y).begin(), channels, &image.at(x, y, 0));
+    }
+    return image;
+}
 
 }  // namespace d4r::client

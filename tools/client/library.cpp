@@ -4,10 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <cstdio>
+#include <fstream>
 #include <string>
 #include <system_error>
-#include <utility>
 #include <vector>
 
 #include "tools/client/files.hpp"
@@ -56,21 +55,6 @@ std::string loader_error(const std::filesystem::path& /*path*/) {
 }
 #endif
 
-/// NGX's log callback has no context argument.
-thread_local std::string last_error;
-
-/// d4r logs a failure as "d4r error: CreateFeature: the reason (InvalidParameter)". Warnings are always shown.
-template <bool Echo>
-void on_log(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
-    constexpr std::string_view error_mark = "d4r error: ";
-    const std::string_view line = message;
-    if (line.starts_with(error_mark)) {
-        const size_t call_end = line.find(": ", error_mark.size());
-        last_error = line.substr(call_end == std::string_view::npos ? error_mark.size() : call_end + 2);
-    }
-    if (Echo || line.starts_with("d4r warning: ")) std::fprintf(stderr, "%s\n", message);
-}
-
 }  // namespace
 
 std::filesystem::path executable_path() {
@@ -98,7 +82,10 @@ std::filesystem::path find_library() {
 
 // The path is made absolute because a bare name would search the system, and might find NVIDIA's library.
 Library::Library(const std::filesystem::path& path)
-    : path_(std::filesystem::absolute(path)), module_(open_module(path_), close_module) {
+    : path_(std::filesystem::absolute(path)), module_(nullptr, close_module) {
+    // The loader would wait on a pipe for ever.
+    if (std::error_code missing; std::filesystem::is_other(path_, missing)) std::ignore = open_file(path_);
+    module_.reset(open_module(path_));
     if (!module_) throw Error("cannot load " + loader_error(path_));
 }
 
@@ -108,18 +95,6 @@ void* Library::symbol(const char* name) const {
 
 void Library::refuse(std::string_view missing_export) const {
     throw FileError(path_, fmt::format("is not an NGX library: it does not export {}", missing_export));
-}
-
-ngx::CommonInfo capture_log(bool echo) {
-    return {.log = echo ? on_log<true> : on_log<false>,
-            .log_level = echo ? ngx::LogLevel::verbose : ngx::LogLevel::on,
-            .log_exclusive = true};
-}
-
-void check(ngx::Result result, std::string_view attempt) {
-    const std::string reason = std::exchange(last_error, {});
-    if (!ngx::failed(result)) return;
-    throw Error(fmt::format("cannot {}: {}", attempt, reason.empty() ? ngx::name(result) : reason));
 }
 
 }  // namespace d4r::client

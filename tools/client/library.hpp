@@ -5,8 +5,6 @@
 #include <memory>
 #include <string_view>
 
-#include "ngx/types.hpp"
-
 namespace d4r::client {
 
 [[nodiscard]] std::filesystem::path executable_path();
@@ -25,17 +23,14 @@ public:
         return table;
     }
 
-private:
+    /// Null if the library does not export it.
     [[nodiscard]] void* symbol(const char* name) const;
+
+private:
     [[noreturn]] void refuse(std::string_view missing_export) const;
 
     std::filesystem::path path_;
     std::unique_ptr<void, void (*)(void*)> module_;
 };
-
-/// For Init: takes over the library's log, so that check() can say why a call failed. `echo` prints it to stderr too.
-[[nodiscard]] ngx::CommonInfo capture_log(bool echo);
-/// Throws Error if a call failed, with the last error that the library logged on this thread since the previous check.
-void check(ngx::Result result, std::string_view attempt);
 
 }  // namespace d4r::client

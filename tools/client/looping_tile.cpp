@@ -65,10 +65,10 @@ Vec3 texture(Point at, Vec3 tint) {
     return tint * Vec3(1 + 0.6F * coarse, 1 + 0.5F * fine, 1 - 0.4F * coarse) * ((1 + 0.4F * finest) * glint * stripes);
 }
 
-Texels repeat(const Image& tile, Format format, Size size) {
+Texels repeat(const Image& tile, const Format& format, Size size) {
     const Texels source = pack(tile, format);
-    const size_t tile_row = tile.size().width * texel_bytes(format);
-    const size_t row = size.width * texel_bytes(format);
+    const size_t tile_row = tile.size().width * format.bytes;
+    const size_t row = size.width * format.bytes;
     Texels result(row * size.height);
     for (size_t y = 0; y < size.height; ++y) {
         for (size_t x = 0; x < row; x += tile_row) {
@@ -85,15 +85,15 @@ Frame render_looping_tile(uint32_t index) {
     Frame frame{.colour = Image(size, 3),
                 .depth = Image(size, 1),
                 .motion = Image(size, 2),
-                .jitter = halton_jitter(index % looping_tile_frames)};
+                .values = {halton_jitter(index % looping_tile_frames)}};
     const uint32_t previous = index + looping_tile_frames - 1;
     const std::array now{background(index), discs(index)};
     const std::array before{background(previous), discs(previous)};
 
     for (uint32_t y = 0; y < tile_length; ++y) {
         for (uint32_t x = 0; x < tile_length; ++x) {
-            const Point screen{static_cast<float>(x) + 0.5F - frame.jitter[0],
-                               static_cast<float>(y) + 0.5F - frame.jitter[1]};
+            const Point screen{static_cast<float>(x) + 0.5F - frame.values.jitter[0],
+                               static_cast<float>(y) + 0.5F - frame.values.jitter[1]};
             const Point in_front = now[1].from_screen(screen);
             const bool on_disc = std::hypot(std::remainder(in_front.x, disc_pitch),
                                             std::remainder(in_front.y, disc_pitch)) < disc_radius;
@@ -110,10 +110,26 @@ Frame render_looping_tile(uint32_t index) {
     return frame;
 }
 
-void upload_tiled(const RenderTargets& targets, const Frame& tile) {
-    targets.colour->upload(repeat(tile.colour, RenderTargets::colour_format, targets.size));
-    targets.depth->upload(repeat(tile.depth, RenderTargets::depth_format, targets.size));
-    targets.motion->upload(repeat(tile.motion, RenderTargets::motion_format, targets.size));
+TiledInputs::TiledInputs(Device& device, Size size, uint32_t index) {
+    const auto tiled = [&](const Image& image, const Format& format) {
+        std::unique_ptr<Texture> texture = device.create_texture({size, format});
+        texture->upload(repeat(image, format, size));
+        return texture;
+    };
+    const Frame tile = render_looping_tile(index);
+    colour_ = tiled(tile.colour, formats::rgba16f);
+    depth_ = tiled(tile.depth, formats::r32f);
+    motion_ = tiled(tile.motion, formats::rg16f);
+    jitter_ = tile.values.jitter;
+}
+
+FrameDesc TiledInputs::fill(FrameDesc frame) const {
+    frame.colour = {colour_.get()};
+    frame.depth = {depth_.get()};
+    frame.motion = {motion_.get()};
+    frame.render = colour_->desc().size;
+    frame.values.jitter = jitter_;
+    return frame;
 }
 
 }  // namespace d4r::client

@@ -4,8 +4,7 @@
 
 #include <cstdint>
 
-#include "tools/client/frame.hpp"
-#include "tools/client/game.hpp"
+#include "tools/client/abi.hpp"
 
 namespace d4r::client {
 
@@ -14,7 +13,17 @@ inline constexpr uint32_t looping_tile_frames = 8;
 /// Textured discs circle over a textured, shearing background: HDR, with inverted depth. `index` wraps round.
 [[nodiscard]] Frame render_looping_tile(uint32_t index);
 
-/// Fills the targets with copies of the tile.
-void upload_tiled(const RenderTargets& targets, const Frame& tile);
+/// Input textures that are filled with copies of one frame of the tile.
+class TiledInputs {
+public:
+    TiledInputs(Device& device, Size size, uint32_t index);
+
+    /// The frame with these inputs, their size and their jitter.
+    [[nodiscard]] FrameDesc fill(FrameDesc frame) const;
+
+private:
+    std::unique_ptr<Texture> colour_, depth_, motion_;
+    Jitter jitter_;
+};
 
 }  // namespace d4r::client

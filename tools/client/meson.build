@@ -3,33 +3,35 @@ libdir_from_bindir = import('fs').relative_to(
   get_option('prefix') / get_option('bindir'),
 )
 
-# An NGX client without a command line, for d4r and for tests.
+# The test game without a command line, for d4r, the other tools and the tests.
 client_public_deps = [ngx_abi_dep, volk_dep, fmt_dep]
 client_sources = files(
+  'ball.cpp',
+  'device.cpp',
   'exr.cpp',
   'files.cpp',
   'frame.cpp',
   'game.cpp',
   'host.cpp',
-  'hosts.cpp',
   'image.cpp',
   'library.cpp',
   'looping_tile.cpp',
+  'ngx.cpp',
   'png.cpp',
   'scene.cpp',
   'score.cpp',
   'sequence.cpp',
   'street_art.cpp',
+  'targets.cpp',
   'texels.cpp',
+  'vulkan_commands.cpp',
   'vulkan_device.cpp',
-  'vulkan_host.cpp',
   'vulkan_texture.cpp',
 )
 if is_windows
   client_sources += files(
-    'd3d11_host.cpp',
+    'd3d11_device.cpp',
     'd3d12_device.cpp',
-    'd3d12_host.cpp',
     'd3d12_texture.cpp',
     'direct3d.cpp',
   )

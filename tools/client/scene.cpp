@@ -218,12 +218,11 @@ Frame render_scene(const SceneDesc& scene, uint32_t index) {
     Frame frame{.colour = Image(size, 3),
                 .depth = Image(size, 1),
                 .motion = Image(size, 2),
-                .jitter = halton_jitter(index % jitter_phases(size, scene.output)),
-                .reset = index == 0};
+                .values = {.jitter = halton_jitter(index % jitter_phases(size, scene.output)), .reset = index == 0}};
     const View view(scene, index);
     for_each_pixel(size, [&](uint32_t x, uint32_t y) {
-        const View::Sample sample = view.sample(screen_position(x, -frame.jitter[0], size.width),
-                                                screen_position(y, -frame.jitter[1], size.height));
+        const View::Sample sample = view.sample(screen_position(x, -frame.values.jitter[0], size.width),
+                                                screen_position(y, -frame.values.jitter[1], size.height));
         store(frame.colour, x, y, sample.colour);
         frame.depth.at(x, y, 0) = scene.depth_inverted ? sample.inverted_depth : 1 - sample.inverted_depth;
         frame.motion.at(x, y, 0) = scene.still ? 0 : sample.motion[0] * static_cast<float>(size.width);

@@ -149,8 +149,7 @@ Frame read_input(const Sequence& sequence, const SequenceFrame& frame) {
     return {.colour = all.slice(0, 3),
             .depth = all.slice(3, 1),
             .motion = all.slice(4, 2),
-            .jitter = frame.jitter,
-            .reset = frame.reset};
+            .values = {.jitter = frame.jitter, .reset = frame.reset}};
 }
 
 Image read_reference(const Sequence& sequence, const std::filesystem::path& path) {

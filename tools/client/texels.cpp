@@ -1,6 +1,7 @@
 #include "tools/client/texels.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -9,69 +10,104 @@
 namespace d4r::client {
 namespace {
 
-struct Layout {
-    uint32_t channels;
-    size_t channel_bytes;
-    void (*store)(float value, std::byte* target);
-    float (*load)(const std::byte* source);
-};
+using enum Format::Encoding;
+__extension__ using Bits = unsigned __int128;
 
-template <typename Stored>
-void store(float value, std::byte* target) {
-    const auto stored = static_cast<Stored>(value);
-    std::memcpy(target, &stored, sizeof(stored));
+constexpr float largest_half = 65504;
+constexpr uint32_t exponent_shift = 27;  // of a shared exponent
+constexpr int exponent_bias = 15 + 9;    // with the mantissa's nine places
+
+uint32_t mask(uint32_t bits) {
+    return static_cast<uint32_t>((uint64_t{1} << bits) - 1);
 }
 
-void store_half(float value, std::byte* target) {
-    constexpr float largest = 65504;
-    store<_Float16>(std::isfinite(value) ? std::clamp(value, -largest, largest) : value, target);
+// Floats of 10 and 11 bits are halves without their sign and their last places.
+uint32_t dropped_places(uint32_t bits) {
+    return bits == 16 ? 0 : 15 - bits;
 }
 
-template <typename Stored>
-float load(const std::byte* source) {
-    Stored stored{};
-    std::memcpy(&stored, source, sizeof(stored));
-    return stored;
+uint32_t encode_field(float value, Format::Encoding encoding, uint32_t bits) {
+    if (encoding == unorm) return std::llround(std::clamp<double>(value, 0, 1) * mask(bits));
+    if (encoding == snorm) return std::llround(std::clamp<double>(value, -1, 1) * mask(bits - 1)) & mask(bits);
+    if (bits == 32) return std::bit_cast<uint32_t>(value);
+    if (std::isfinite(value)) value = std::clamp(value, -largest_half, largest_half);
+    return std::bit_cast<uint16_t>(static_cast<_Float16>(value)) >> dropped_places(bits) & mask(bits);
 }
 
-Layout layout_of(Format format) {
-    switch (format) {
-    case Format::rgba16f: return {4, sizeof(_Float16), store_half, load<_Float16>};
-    case Format::rg16f: return {2, sizeof(_Float16), store_half, load<_Float16>};
-    case Format::r32f: return {1, sizeof(float), store<float>, load<float>};
+float decode_field(uint32_t field, Format::Encoding encoding, uint32_t bits) {
+    if (encoding == unorm) return static_cast<float>(static_cast<double>(field) / mask(bits));
+    if (encoding == snorm) {
+        return static_cast<float>(static_cast<int32_t>(field << (32 - bits)) >> (32 - bits)) / mask(bits - 1);
     }
-    throw Error("unknown texture format");
+    if (bits == 32) return std::bit_cast<float>(field);
+    return std::bit_cast<_Float16>(static_cast<uint16_t>(field << dropped_places(bits)));
+}
+
+Bits encode_texel(const Texel& texel, const Format& format) {
+    Bits bits = 0;
+    int exponent = 0;
+    if (format.encoding == shared_exponent) {
+        exponent = std::ilogb(std::max({texel[0], texel[1], texel[2], 1e-4F})) - 8;
+        bits = Bits(exponent + exponent_bias) << exponent_shift;
+    }
+    for (size_t channel = 0; channel < texel.size(); ++channel) {
+        const auto [shift, width] = format.fields[channel];
+        if (width == 0) continue;
+        bits |= Bits{format.encoding == shared_exponent ? static_cast<uint32_t>(std::ldexp(texel[channel], -exponent))
+                                                        : encode_field(texel[channel], format.encoding, width)}
+                << shift;
+    }
+    return bits;
+}
+
+float decode_channel(Bits bits, const Format& format, size_t channel) {
+    const auto [shift, width] = format.fields[channel];
+    const uint32_t field = static_cast<uint32_t>(bits >> shift) & mask(width);
+    return format.encoding == shared_exponent
+               ? std::ldexp(static_cast<float>(field), static_cast<int>(bits >> exponent_shift) - exponent_bias)
+               : decode_field(field, format.encoding, width);
 }
 
 }  // namespace
 
-size_t texel_bytes(Format format) {
-    const Layout layout = layout_of(format);
-    return layout.channels * layout.channel_bytes;
+uint32_t Format::channels() const {
+    return static_cast<uint32_t>(std::ranges::count_if(fields, [](Field field) { return field.bits != 0; }));
 }
 
-Texels pack(const Image& image, Format format) {
-    const Layout layout = layout_of(format);
-    Texels texels(image.size().pixels() * texel_bytes(format));
-    std::byte* target = texels.data();
+float Format::step(uint32_t channel, float value) const {
+    const uint32_t bits = fields[channel].bits;
+    if (encoding != real) return 1.0F / static_cast<float>(mask(encoding == snorm ? bits - 1 : bits));
+    return std::ldexp(std::max(value, 1e-4F), bits == 32 ? -23 : static_cast<int>(dropped_places(bits)) - 10);
+}
+
+Texels pack(const Image& image, const Format& format, float spare) {
+    Texels texels(image.size().pixels() * format.bytes);
     for (size_t pixel = 0; pixel < image.size().pixels(); ++pixel) {
-        for (uint32_t channel = 0; channel < layout.channels; ++channel, target += layout.channel_bytes) {
-            layout.store(channel < image.channels() ? image.values()[pixel * image.channels() + channel] : 1, target);
-        }
+        Texel texel{spare, spare, spare, spare};
+        std::ranges::copy(image.values().subspan(pixel * image.channels(), image.channels()), texel.begin());
+        const Bits bits = encode_texel(texel, format);
+        std::memcpy(&texels[pixel * format.bytes], &bits, format.bytes);
     }
     return texels;
 }
 
-Image unpack(std::span<const std::byte> texels, Size size, Format format) {
-    if (texels.size() != size.pixels() * texel_bytes(format)) throw Error("the texels do not fill the image");
-    const Layout layout = layout_of(format);
-    Image image(size, layout.channels);
-    const std::byte* source = texels.data();
-    for (float& value : image.values()) {
-        value = layout.load(source);
-        source += layout.channel_bytes;
+Image unpack(std::span<const std::byte> texels, Size size, const Format& format) {
+    if (texels.size() != size.pixels() * format.bytes) throw Error("the texels do not fill the image");
+    Image image(size, format.channels());
+    for (size_t pixel = 0; pixel < size.pixels(); ++pixel) {
+        Bits bits = 0;
+        std::memcpy(&bits, &texels[pixel * format.bytes], format.bytes);
+        for (size_t channel = 0; channel < image.channels(); ++channel) {
+            image.values()[pixel * image.channels() + channel] = decode_channel(bits, format, channel);
+        }
     }
     return image;
+}
+
+Texels stencil_noise(Size size) {
+    Texels noise(size.pixels());
+    for (size_t index = 0; index < noise.size(); ++index) noise[index] = static_cast<std::byte>(index * 37 + 200);
+    return noise;
 }
 
 }  // namespace d4r::client

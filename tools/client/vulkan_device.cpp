@@ -5,16 +5,39 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "tools/client/error.hpp"
 #include "ngx/device_features.hpp"
+#include "tools/client/error.hpp"
+#include "tools/client/vulkan_texture.hpp"
 
 namespace d4r::client {
 namespace {
 
 constexpr std::string_view no_device = "no usable Vulkan device";
+
+constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
+
+std::mutex messages_mutex;
+std::vector<std::string> messages;
+
+VKAPI_ATTR VkBool32 VKAPI_CALL keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
+                                            VkDebugUtilsMessageTypeFlagsEXT /*types*/,
+                                            const VkDebugUtilsMessengerCallbackDataEXT* data, void* /*user*/) {
+    const std::scoped_lock lock(messages_mutex);
+    messages.push_back(std::string(data->pMessageIdName != nullptr ? data->pMessageIdName : "") + ": " +
+                       data->pMessage);
+    return VK_FALSE;
+}
+
+constexpr VkDebugUtilsMessengerCreateInfoEXT messenger_info{
+    .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+    .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+    .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+    .pfnUserCallback = keep_message};
 
 std::string describe(VkResult result) {
     switch (result) {
@@ -29,7 +52,10 @@ std::string describe(VkResult result) {
 }
 
 void check_discovery(VkResult result) {
-    if (result < VK_SUCCESS) throw Error(fmt::format("{}: {}", no_device, describe(result)));
+    if (result >= VK_SUCCESS) return;
+    const std::string message = fmt::format("{}: {}", no_device, describe(result));
+    if (result == VK_ERROR_LAYER_NOT_PRESENT || result == VK_ERROR_EXTENSION_NOT_PRESENT) throw Error(message);
+    throw Unavailable(message);
 }
 
 struct Candidate {
@@ -87,15 +113,15 @@ Candidate choose_gpu(VkInstance instance, std::string_view wanted) {
         }
     }
     if (best) return *best;
-    if (labels.empty()) throw Error(fmt::format("{}: the installed drivers found no GPU", no_device));
-    throw Error(fmt::format("{}{}; this machine has {}", no_device,
-                            wanted.empty() ? "" : fmt::format(" matches '{}'", wanted), fmt::join(labels, ", ")));
+    if (labels.empty()) throw Unavailable(fmt::format("{}: the installed drivers found no GPU", no_device));
+    throw Unavailable(fmt::format("{}{}; this machine has {}", no_device,
+                                  wanted.empty() ? "" : fmt::format(" matches '{}'", wanted), fmt::join(labels, ", ")));
 }
 
 /// Everything that the GPU offers of robustness2, which is what vkd3d-proton enables.
 VkPhysicalDeviceRobustness2FeaturesEXT robustness_of(VkInstance instance, VkPhysicalDevice gpu) {
     if (!ngx::vulkan::has_device_extension(vkGetInstanceProcAddr, instance, gpu, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME)) {
-        throw Error("robust access needs " VK_EXT_ROBUSTNESS_2_EXTENSION_NAME ", which this device lacks");
+        throw Unavailable("robust access needs " VK_EXT_ROBUSTNESS_2_EXTENSION_NAME ", which this device lacks");
     }
     VkPhysicalDeviceRobustness2FeaturesEXT robustness{.sType =
                                                           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT};
@@ -104,15 +130,28 @@ VkPhysicalDeviceRobustness2FeaturesEXT robustness_of(VkInstance instance, VkPhys
     return robustness;
 }
 
+/// The structure of this type in a chain, which must have one.
+template <typename Features>
+Features& find_in(VkPhysicalDeviceFeatures2& chain, VkStructureType type) {
+    auto* link = static_cast<VkBaseOutStructure*>(chain.pNext);
+    while (link->sType != type) link = link->pNext;
+    return *reinterpret_cast<Features*>(link);
+}
+
 }  // namespace
+
+std::vector<std::string> take_validation_messages() {
+    const std::scoped_lock lock(messages_mutex);
+    return std::exchange(messages, {});
+}
 
 void check(VkResult result, std::string_view attempt) {
     if (result != VK_SUCCESS) throw Error(fmt::format("cannot {}: {}", attempt, describe(result)));
 }
 
-VulkanDevice::VulkanDevice(const HostOptions& options) {
-    create_instance();
-    const Candidate chosen = choose_gpu(instance(), options.device);
+VulkanDevice::VulkanDevice(const DeviceOptions& options) {
+    create_instance(options);
+    const Candidate chosen = choose_gpu(instance(), options.gpu);
     gpu_ = chosen.gpu;
     properties_ = chosen.properties;
     queue_family_ = *chosen.queue_family;
@@ -120,31 +159,76 @@ VulkanDevice::VulkanDevice(const HostOptions& options) {
     create_device(options);
 }
 
-void VulkanDevice::create_instance() {
-    if (volkInitialize() != VK_SUCCESS) throw Error(fmt::format("{}: the Vulkan loader is not installed", no_device));
+void VulkanDevice::create_instance(const DeviceOptions& options) {
+    if (volkInitialize() != VK_SUCCESS) {
+        throw Unavailable(fmt::format("{}: the Vulkan loader is not installed", no_device));
+    }
+    const VkBool32 on = VK_TRUE;
+    const VkBool32 off = VK_FALSE;
+    const std::array<VkLayerSettingEXT, 3> settings{{
+        {validation_layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on},
+        {validation_layer, "syncval_shader_accesses_heuristic", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on},
+        {validation_layer, "enable_message_limit", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &off},
+    }};
+    const VkLayerSettingsCreateInfoEXT layer_settings{VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT, &messenger_info,
+                                                      settings.size(), settings.data()};
+    const std::array extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_LAYER_SETTINGS_EXTENSION_NAME};
     const VkApplicationInfo application{
-        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "d4r", .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "d4r", .apiVersion = options.vulkan_version};
+    VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    if (options.validate) {
+        info.pNext = &layer_settings;
+        info.enabledLayerCount = 1;
+        info.ppEnabledLayerNames = &validation_layer;
+        info.enabledExtensionCount = extensions.size();
+        info.ppEnabledExtensionNames = extensions.data();
+    }
     VkInstance instance = VK_NULL_HANDLE;
     check_discovery(vkCreateInstance(&info, nullptr, &instance));
     volkLoadInstanceOnly(instance);
     instance_ = {instance, [destroy = vkDestroyInstance](VkInstance owned) { destroy(owned, nullptr); }};
+    if (!options.validate) return;
+
+    VkDebugUtilsMessengerEXT messenger = VK_NULL_HANDLE;
+    check(vkCreateDebugUtilsMessengerEXT(instance, &messenger_info, nullptr, &messenger), "listen to validation");
+    messenger_ = {messenger, [instance, destroy = vkDestroyDebugUtilsMessengerEXT](VkDebugUtilsMessengerEXT owned) {
+                      destroy(instance, owned, nullptr);
+                  }};
 }
 
-void VulkanDevice::create_device(const HostOptions& options) {
-    ngx::vulkan::DeviceFeatures wanted(vkGetInstanceProcAddr, instance(), gpu_, options.device_features);
+void VulkanDevice::create_device(const DeviceOptions& options) {
+    const bool is_old = options.vulkan_version < VK_API_VERSION_1_3;
+    const uint32_t possible = is_old ? ngx::device_feature::shader_float16 : ngx::device_feature::all;
+    ngx::vulkan::DeviceFeatures wanted(vkGetInstanceProcAddr, instance(), gpu_, options.features & possible);
     enabled_features_ = wanted.bits();
     std::vector<const char*> extensions = wanted.extensions();
-    extensions.insert(extensions.end(), options.vulkan_extensions.begin(), options.vulkan_extensions.end());
+    extensions.insert(extensions.end(), options.extensions.begin(), options.extensions.end());
+
     VkPhysicalDeviceFeatures2& features = wanted.chain();
+    auto& v12 =
+        find_in<VkPhysicalDeviceVulkan12Features>(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+    v12.timelineSemaphore = options.timeline_semaphores ? VK_TRUE : VK_FALSE;
+    // No game promises this one, so validation must report a shader that needs it.
+    if (options.validate) v12.vulkanMemoryModelDeviceScope = VK_FALSE;
+    const auto enable = [&](auto& more, const char* extension) {
+        more.pNext = std::exchange(features.pNext, &more);
+        extensions.push_back(extension);
+    };
+
+    VkPhysicalDeviceShaderFloat16Int8Features halves{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES, .shaderFloat16 = VK_TRUE};
+    if (is_old) features.pNext = nullptr;
+    if (is_old && enabled_features_ != 0) enable(halves, VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME);
     VkPhysicalDeviceRobustness2FeaturesEXT robustness{};
     if (options.robust) {
         robustness = robustness_of(instance(), gpu_);
-        robustness.pNext = features.pNext;
-        features.pNext = &robustness;
         features.features.robustBufferAccess = VK_TRUE;
-        extensions.push_back(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
+        enable(robustness, VK_EXT_ROBUSTNESS_2_EXTENSION_NAME);
     }
+    VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+        .pipelineExecutableInfo = VK_TRUE};
+    if (options.pipeline_statistics) enable(statistics, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
 
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -181,62 +265,38 @@ VulkanOwned<VkDeviceMemory> VulkanDevice::allocate(const VkMemoryRequirements& n
     throw Error("the device has no suitable memory type");
 }
 
-VulkanCommands::VulkanCommands(const VulkanDevice& device) : device_(device) {
-    const VolkDeviceTable& vk = device.vk();
-    const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .queueFamilyIndex = device.queue_family()};
-    pool_ = device.create(vk.vkCreateCommandPool, vk.vkDestroyCommandPool, pool, "create a command pool");
-    const VkFenceCreateInfo fence{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    fence_ = device.create(vk.vkCreateFence, vk.vkDestroyFence, fence, "create a fence");
-    const VkCommandBufferAllocateInfo buffer{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool_.get(), .commandBufferCount = 1};
-    check(vk.vkAllocateCommandBuffers(device.handle(), &buffer, &buffer_), "allocate a command buffer");
+const VulkanDevice::Staging& VulkanDevice::staging(size_t bytes) {
+    if (bytes <= staging_.bytes.size()) return staging_;
+    staging_.bytes = {};
+    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                                  .size = bytes,
+                                  .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    staging_.buffer = create(vk_.vkCreateBuffer, vk_.vkDestroyBuffer, info, "create a staging buffer");
+    VkMemoryRequirements needs{};
+    vk_.vkGetBufferMemoryRequirements(handle(), staging_.buffer.get(), &needs);
+    staging_.memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                               VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+    check(vk_.vkBindBufferMemory(handle(), staging_.buffer.get(), staging_.memory.get(), 0), "bind a staging buffer");
+    void* address = nullptr;
+    check(vk_.vkMapMemory(handle(), staging_.memory.get(), 0, VK_WHOLE_SIZE, 0, &address), "map a staging buffer");
+    staging_.bytes = {static_cast<std::byte*>(address), bytes};
+    return staging_;
 }
 
-VulkanCommands::~VulkanCommands() {
-    if (in_flight_) device_.vk().vkQueueWaitIdle(device_.queue());
+std::unique_ptr<Texture> VulkanDevice::create_texture(const TextureDesc& desc) {
+    return std::make_unique<VulkanTexture>(*this, desc);
 }
 
-void VulkanCommands::record_buffer(const Recorder& record) {
-    const VolkDeviceTable& vk = device_.vk();
-    const auto barrier = [&](VkPipelineStageFlags stages, VkAccessFlags access) {
-        const VkMemoryBarrier all{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                                  .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                  .dstAccessMask = access};
-        vk.vkCmdPipelineBarrier(buffer_, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stages, 0, 1, &all, 0, nullptr, 0,
-                                nullptr);
-    };
-
-    wait();
-    check(vk.vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset a command pool");
-    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                         .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(vk.vkBeginCommandBuffer(buffer_, &begin), "begin a command buffer");
-    barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
-    record(buffer_);
-    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-    check(vk.vkEndCommandBuffer(buffer_), "record a command buffer");
+void VulkanDevice::record(const Recorder& recorder) {
+    std::list<VulkanCommands> whole;  // so that a recorder that throws leaves nothing to submit
+    whole.emplace_back(*this).record(recorder);
+    recorded_.splice(recorded_.end(), whole);
 }
 
-void VulkanCommands::discard(const Recorder& record) {
-    record_buffer(record);
-    check(device_.vk().vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset a command pool");
-}
-
-void VulkanCommands::submit(const Recorder& record) {
-    record_buffer(record);
-    const VkSubmitInfo work{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &buffer_};
-    check(device_.vk().vkQueueSubmit(device_.queue(), 1, &work, fence_.get()), "submit work to the GPU");
-    in_flight_ = true;
-}
-
-void VulkanCommands::wait() {
-    if (!in_flight_) return;
-    VkFence fence = fence_.get();
-    check(device_.vk().vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, UINT64_MAX), "wait for the GPU");
-    check(device_.vk().vkResetFences(device_.handle(), 1, &fence), "reset a fence");
-    in_flight_ = false;
+void VulkanDevice::finish() {
+    std::list<VulkanCommands> running = std::exchange(recorded_, {});
+    for (VulkanCommands& commands : running) commands.submit();
+    for (VulkanCommands& commands : running) commands.wait();
 }
 
 }  // namespace d4r::client

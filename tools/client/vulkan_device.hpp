@@ -1,28 +1,29 @@
-// A Vulkan 1.3 instance, device and queue, set up as a game would. Failures throw Error.
+// A Vulkan instance, device and queue, set up as a game would. Failures throw Error.
 #pragma once
 
-#include <volk.h>
+#include <list>
 
-#include <functional>
-#include <memory>
-#include <string>
-#include <string_view>
-#include <type_traits>
-
-#include "tools/client/host.hpp"
+#include "tools/client/device.hpp"
+#include "tools/client/vulkan_commands.hpp"
 
 namespace d4r::client {
 
-template <typename Handle>
-using VulkanOwned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
-
 void check(VkResult result, std::string_view attempt);
 
-class VulkanDevice {
+/// Warnings and errors from the validation layer since the last call, on any device that asked for it.
+[[nodiscard]] std::vector<std::string> take_validation_messages();
+
+class VulkanDevice final : public Device {
 public:
-    explicit VulkanDevice(const HostOptions& options);
-    VulkanDevice(const VulkanDevice&) = delete;
-    VulkanDevice& operator=(const VulkanDevice&) = delete;
+    explicit VulkanDevice(const DeviceOptions& options);
+
+    [[nodiscard]] Api api() const override { return Api::vulkan; }
+    [[nodiscard]] std::string name() const override { return properties_.deviceName; }
+    [[nodiscard]] void* native() const override { return handle(); }
+    [[nodiscard]] void* native_gpu() const override { return gpu_; }
+    [[nodiscard]] std::unique_ptr<Texture> create_texture(const TextureDesc& desc) override;
+    void record(const Recorder& recorder) override;
+    void finish() override;
 
     [[nodiscard]] VkInstance instance() const { return instance_.get(); }
     [[nodiscard]] VkPhysicalDevice gpu() const { return gpu_; }
@@ -52,11 +53,20 @@ public:
                                                        VkMemoryPropertyFlags required,
                                                        VkMemoryPropertyFlags preferred) const;
 
+    struct Staging {
+        VulkanOwned<VkDeviceMemory> memory;
+        VulkanOwned<VkBuffer> buffer;
+        std::span<std::byte> bytes;
+    };
+    /// A mapped buffer of at least this size, which all textures share for their copies.
+    [[nodiscard]] const Staging& staging(size_t bytes);
+
 private:
-    void create_instance();
-    void create_device(const HostOptions& options);
+    void create_instance(const DeviceOptions& options);
+    void create_device(const DeviceOptions& options);
 
     VulkanOwned<VkInstance> instance_;
+    VulkanOwned<VkDebugUtilsMessengerEXT> messenger_;
     VkPhysicalDevice gpu_ = VK_NULL_HANDLE;
     VkPhysicalDeviceProperties properties_{};
     VolkDeviceTable vk_{};
@@ -65,35 +75,8 @@ private:
     uint32_t queue_family_ = 0;
     uint32_t timestamp_bits_ = 0;
     uint32_t enabled_features_ = 0;
-};
-
-/// A command buffer with its fence: one frame in flight. Destroying it waits for the GPU.
-class VulkanCommands {
-public:
-    explicit VulkanCommands(const VulkanDevice& device);
-    ~VulkanCommands();
-    VulkanCommands(const VulkanCommands&) = delete;
-    VulkanCommands& operator=(const VulkanCommands&) = delete;
-
-    using Recorder = std::function<void(VkCommandBuffer)>;
-    /// Waits for this buffer's last submission, records, and submits. Barriers order it with all other work.
-    void submit(const Recorder& record);
-    /// Records, and never submits.
-    void discard(const Recorder& record);
-    void wait();
-    void run(const Recorder& record) {
-        submit(record);
-        wait();
-    }
-
-private:
-    void record_buffer(const Recorder& record);
-
-    const VulkanDevice& device_;
-    VulkanOwned<VkCommandPool> pool_;
-    VulkanOwned<VkFence> fence_;
-    VkCommandBuffer buffer_ = VK_NULL_HANDLE;
-    bool in_flight_ = false;
+    Staging staging_;
+    std::list<VulkanCommands> recorded_;
 };
 
 }  // namespace d4r::client

@@ -1,7 +1,5 @@
 #include "tools/client/vulkan_texture.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "tools/client/error.hpp"
@@ -9,139 +7,125 @@
 namespace d4r::client {
 namespace {
 
-constexpr VkImageSubresourceRange colour_range{
-    .aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .levelCount = 1, .layerCount = 1};
+constexpr VkImageAspectFlags stencil = VK_IMAGE_ASPECT_STENCIL_BIT;
 
-VkFormat vulkan_format(Format format) {
-    switch (format) {
-    case Format::rgba16f: return VK_FORMAT_R16G16B16A16_SFLOAT;
-    case Format::rg16f: return VK_FORMAT_R16G16_SFLOAT;
-    case Format::r32f: return VK_FORMAT_R32_SFLOAT;
-    }
-    throw Error("unknown texture format");
+VkImageSubresourceRange range_of(const TextureDesc& desc) {
+    VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;
+    if (desc.format.kind != Format::Kind::colour) aspects = VK_IMAGE_ASPECT_DEPTH_BIT;
+    if (desc.format.kind == Format::Kind::depth_stencil) aspects |= stencil;
+    return {aspects, desc.usage.has_siblings ? 1U : 0U, 1, desc.usage.has_siblings ? 2U : 0U, 1};
+}
+
+void change_layout(const VulkanSurface& surface, VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) {
+    const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                       .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+                                       .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+                                       .oldLayout = from,
+                                       .newLayout = to,
+                                       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                       .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                       .image = surface.image,
+                                       .subresourceRange = surface.range};
+    surface.device->vk().vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
+                                              &barrier);
+}
+
+/// Runs a copy with the image in the GENERAL layout.
+void transfer(const VulkanSurface& surface, const VulkanCommands::Recorder& copy) {
+    VulkanCommands(*surface.device).run([&](VkCommandBuffer commands) {
+        change_layout(surface, commands, surface.layout, VK_IMAGE_LAYOUT_GENERAL);
+        copy(commands);
+        change_layout(surface, commands, VK_IMAGE_LAYOUT_GENERAL, surface.layout);
+    });
+}
+
+VkBufferImageCopy whole(const VkImageSubresourceRange& range, VkImageAspectFlags aspect, Size size) {
+    return {.imageSubresource = {aspect, range.baseMipLevel, range.baseArrayLayer, 1},
+            .imageExtent = {size.width, size.height, 1}};
 }
 
 }  // namespace
 
-VulkanTextureDesc to_vulkan(const TextureDesc& desc) {
-    return {desc.size, vulkan_format(desc.format), texel_bytes(desc.format), desc.role};
+void VulkanSurface::reset() const {
+    VulkanCommands(*device).run(
+        [&](VkCommandBuffer commands) { change_layout(*this, commands, VK_IMAGE_LAYOUT_UNDEFINED, layout); });
 }
 
-std::span<std::byte> VulkanStaging::map(size_t bytes) {
-    if (bytes <= mapped_.size()) return mapped_.first(bytes);
-    const VolkDeviceTable& vk = device_.vk();
-    mapped_ = {};
-    const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .size = bytes,
-                                  .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    buffer_ = device_.create(vk.vkCreateBuffer, vk.vkDestroyBuffer, info, "create a staging buffer");
-    VkMemoryRequirements needs{};
-    vk.vkGetBufferMemoryRequirements(device_.handle(), buffer(), &needs);
-    memory_ = device_.allocate(needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-                               VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
-    check(vk.vkBindBufferMemory(device_.handle(), buffer(), memory_.get(), 0), "bind a staging buffer");
-    void* address = nullptr;
-    check(vk.vkMapMemory(device_.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &address), "map a staging buffer");
-    mapped_ = {static_cast<std::byte*>(address), bytes};
-    return mapped_;
+void VulkanSurface::upload(const TextureDesc& desc, std::span<const std::byte> texels) const {
+    const auto write = [&](VkImageAspectFlags aspect, std::span<const std::byte> bytes) {
+        const VulkanDevice::Staging& staging = device->staging(bytes.size());
+        std::ranges::copy(bytes, staging.bytes.begin());
+        transfer(*this, [&](VkCommandBuffer commands) {
+            const VkBufferImageCopy region = whole(range, aspect, desc.size);
+            device->vk().vkCmdCopyBufferToImage(commands, staging.buffer.get(), image, VK_IMAGE_LAYOUT_GENERAL, 1,
+                                                &region);
+        });
+    };
+    write(range.aspectMask & ~stencil, texels);
+    if ((range.aspectMask & stencil) != 0) write(stencil, stencil_noise(desc.size));
 }
 
-VulkanTexture::VulkanTexture(const VulkanDevice& device, VulkanCommands& commands, VulkanStaging& staging,
-                             const VulkanTextureDesc& desc)
-    : device_(device),
-      commands_(commands),
-      staging_(staging),
-      bytes_(desc.size.pixels() * desc.texel_bytes),
-      resting_layout_(desc.role == TextureDesc::Role::output ? VK_IMAGE_LAYOUT_GENERAL
-                                                             : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL) {
-    const VolkDeviceTable& vk = device.vk();
-    const bool writable = desc.role == TextureDesc::Role::output;
-    const VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                                    (writable ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
-    const VkImageCreateInfo image{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                  .imageType = VK_IMAGE_TYPE_2D,
-                                  .format = desc.format,
-                                  .extent = {desc.size.width, desc.size.height, 1},
-                                  .mipLevels = 1,
-                                  .arrayLayers = 1,
-                                  .samples = VK_SAMPLE_COUNT_1_BIT,
-                                  .usage = usage};
-    VkImageFormatProperties most{};
-    if (vkGetPhysicalDeviceImageFormatProperties(device.gpu(), image.format, image.imageType, image.tiling, usage, 0,
-                                                 &most) != VK_SUCCESS ||
-        desc.size.width > most.maxExtent.width || desc.size.height > most.maxExtent.height) {
-        throw Error(fmt::format("{} cannot {} a {} texture of VkFormat {}", device.properties().deviceName,
-                                writable ? "write" : "read", to_string(desc.size), static_cast<int>(desc.format)));
-    }
-    image_ = device.create(vk.vkCreateImage, vk.vkDestroyImage, image, "create a texture");
-    VkMemoryRequirements needs{};
-    vk.vkGetImageMemoryRequirements(device.handle(), image_.get(), &needs);
-    memory_ = device.allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    check(vk.vkBindImageMemory(device.handle(), image_.get(), memory_.get(), 0), "bind a texture");
+Texels VulkanSurface::download(const TextureDesc& desc) const {
+    const VulkanDevice::Staging& staging = device->staging(desc.bytes());
+    transfer(*this, [&](VkCommandBuffer commands) {
+        const VkBufferImageCopy region = whole(range, range.aspectMask & ~stencil, desc.size);
+        device->vk().vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_GENERAL, staging.buffer.get(), 1, &region);
+    });
+    const std::span<const std::byte> bytes = staging.bytes.first(desc.bytes());
+    return {bytes.begin(), bytes.end()};
+}
 
+VulkanTexture::VulkanTexture(VulkanDevice& device, const TextureDesc& desc)
+    : Texture(desc), surface_{.device = &device, .range = range_of(desc)} {
+    if (desc.usage.state != Usage::State::storage) surface_.layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    create_image(device);
+    surface_.image = image();
+    surface_.reset();
     const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                     .image = image_.get(),
+                                     .image = image(),
                                      .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                     .format = image.format,
-                                     .subresourceRange = colour_range};
-    view_ = device.create(vk.vkCreateImageView, vk.vkDestroyImageView, view, "create a texture view");
-    resource_ = {.view = view_.get(),
-                 .image = image_.get(),
-                 .range = colour_range,
-                 .format = image.format,
-                 .width = desc.size.width,
-                 .height = desc.size.height,
-                 .writable = writable};
-
-    transfer(VK_IMAGE_LAYOUT_UNDEFINED, [&](VkCommandBuffer cmd) {
-        const VkClearColorValue zero{};
-        vk.vkCmdClearColorImage(cmd, image_.get(), VK_IMAGE_LAYOUT_GENERAL, &zero, 1, &colour_range);
-    });
+                                     .format = desc.format.vulkan,
+                                     .subresourceRange = view_range()};
+    view_ = device.create(device.vk().vkCreateImageView, device.vk().vkDestroyImageView, view, "create a texture view");
 }
 
-void VulkanTexture::upload(std::span<const std::byte> texels) {
-    if (texels.size() != bytes_) throw Error("the image does not have the size of its texture");
-    std::ranges::copy(texels, staging_.map(bytes_).begin());
-    transfer(resting_layout_, [&](VkCommandBuffer cmd) {
-        const VkBufferImageCopy region = whole_image();
-        device_.vk().vkCmdCopyBufferToImage(cmd, staging_.buffer(), image_.get(), VK_IMAGE_LAYOUT_GENERAL, 1, &region);
-    });
+VkImageSubresourceRange VulkanTexture::view_range() const {
+    VkImageSubresourceRange range = surface_.range;
+    if (!desc().usage.views_stencil) range.aspectMask &= ~stencil;
+    return range;
 }
 
-Texels VulkanTexture::download() {
-    const std::span<const std::byte> mapped = staging_.map(bytes_);
-    transfer(resting_layout_, [&](VkCommandBuffer cmd) {
-        const VkBufferImageCopy region = whole_image();
-        device_.vk().vkCmdCopyImageToBuffer(cmd, image_.get(), VK_IMAGE_LAYOUT_GENERAL, staging_.buffer(), 1, &region);
-    });
-    return {mapped.begin(), mapped.end()};
-}
-
-void VulkanTexture::transfer(VkImageLayout from, const VulkanCommands::Recorder& record) {
-    commands_.run([&](VkCommandBuffer cmd) {
-        const auto change_layout = [&](VkImageLayout old_layout, VkImageLayout new_layout) {
-            const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                               .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-                                               .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-                                               .oldLayout = old_layout,
-                                               .newLayout = new_layout,
-                                               .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                               .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                               .image = image_.get(),
-                                               .subresourceRange = colour_range};
-            device_.vk().vkCmdPipelineBarrier(cmd, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1,
-                                              &barrier);
-        };
-        change_layout(from, VK_IMAGE_LAYOUT_GENERAL);
-        record(cmd);
-        change_layout(VK_IMAGE_LAYOUT_GENERAL, resting_layout_);
-    });
-}
-
-VkBufferImageCopy VulkanTexture::whole_image() const {
-    return {.imageSubresource = {.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1},
-            .imageExtent = {resource_.width, resource_.height, 1}};
+void VulkanTexture::create_image(const VulkanDevice& device) {
+    const auto& [size, format, usage] = desc();
+    VkFormatProperties offered{};
+    vkGetPhysicalDeviceFormatProperties(device.gpu(), format.vulkan, &offered);
+    const bool can_store = (offered.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0;
+    const bool stores = usage.is_writable() && (can_store || usage.storage != Usage::Storage::claimed);
+    const uint32_t level = surface_.range.baseMipLevel;
+    const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = VK_IMAGE_TYPE_2D,
+                                 .format = format.vulkan,
+                                 .extent = {size.width << level, size.height << level, 1},
+                                 .mipLevels = level + 1,
+                                 .arrayLayers = surface_.range.baseArrayLayer + 1,
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .usage = VkImageUsageFlags{VK_IMAGE_USAGE_TRANSFER_SRC_BIT} |
+                                          VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                                          (stores ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT)};
+    VkImageFormatProperties most{};
+    if (vkGetPhysicalDeviceImageFormatProperties(device.gpu(), info.format, info.imageType, info.tiling, info.usage, 0,
+                                                 &most) != VK_SUCCESS ||
+        info.extent.width > most.maxExtent.width || info.extent.height > most.maxExtent.height) {
+        throw Error(device.name() + (stores ? " cannot write a " : " cannot read a ") + to_string(size) +
+                    " texture of VkFormat " + std::to_string(format.vulkan));
+    }
+    const VolkDeviceTable& vk = device.vk();
+    image_ = device.create(vk.vkCreateImage, vk.vkDestroyImage, info, "create a texture");
+    VkMemoryRequirements needs{};
+    vk.vkGetImageMemoryRequirements(device.handle(), image(), &needs);
+    memory_ = device.allocate(needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    check(vk.vkBindImageMemory(device.handle(), image(), memory_.get(), 0), "bind a texture");
 }
 
 }  // namespace d4r::client

@@ -1,65 +1,42 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
-
-#include "tools/client/host.hpp"
 #include "tools/client/vulkan_device.hpp"
-#include "ngx/vulkan.hpp"
 
 namespace d4r::client {
 
-/// Host-visible memory that the textures of a device share for their copies.
-class VulkanStaging {
-public:
-    explicit VulkanStaging(const VulkanDevice& device) : device_(device) {}
+/// One mip level and layer of an image that may be another's, and copies that wait for the GPU.
+struct VulkanSurface {
+    VulkanDevice* device = nullptr;
+    VkImage image = VK_NULL_HANDLE;
+    VkImageSubresourceRange range{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;  ///< in which it rests
 
-    /// The first `bytes` of buffer(), which is replaced if it is too small.
-    [[nodiscard]] std::span<std::byte> map(size_t bytes);
-    [[nodiscard]] VkBuffer buffer() const { return buffer_.get(); }
-
-private:
-    const VulkanDevice& device_;
-    VulkanOwned<VkDeviceMemory> memory_;
-    VulkanOwned<VkBuffer> buffer_;
-    std::span<std::byte> mapped_;
+    /// Gives it that layout, and undefined contents.
+    void reset() const;
+    void upload(const TextureDesc& desc, std::span<const std::byte> texels) const;
+    [[nodiscard]] Texels download(const TextureDesc& desc) const;
 };
-
-/// A TextureDesc in any colour format.
-struct VulkanTextureDesc {
-    Size size;
-    VkFormat format = VK_FORMAT_UNDEFINED;
-    size_t texel_bytes = 0;
-    TextureDesc::Role role = TextureDesc::Role::input;
-
-    bool operator==(const VulkanTextureDesc&) const = default;
-};
-
-[[nodiscard]] VulkanTextureDesc to_vulkan(const TextureDesc& desc);
 
 class VulkanTexture final : public Texture {
 public:
-    VulkanTexture(const VulkanDevice& device, VulkanCommands& commands, VulkanStaging& staging,
-                  const VulkanTextureDesc& desc);
+    VulkanTexture(VulkanDevice& device, const TextureDesc& desc);
 
-    [[nodiscard]] void* resource() override { return &resource_; }
-    void upload(std::span<const std::byte> texels) override;
-    [[nodiscard]] Texels download() override;
+    [[nodiscard]] void* native() const override { return image(); }
+    [[nodiscard]] Texels download() override { return surface_.download(desc()); }
+
+    [[nodiscard]] VkImage image() const { return image_.get(); }
+    [[nodiscard]] VkImageView view() const { return view_.get(); }
+    [[nodiscard]] VkImageSubresourceRange view_range() const;
+    [[nodiscard]] VkImageLayout layout() const { return surface_.layout; }
 
 private:
-    /// Runs transfer commands with the image in the GENERAL layout, and returns it to its resting layout.
-    void transfer(VkImageLayout from, const VulkanCommands::Recorder& record);
-    [[nodiscard]] VkBufferImageCopy whole_image() const;
+    void store(std::span<const std::byte> texels) override { surface_.upload(desc(), texels); }
+    void create_image(const VulkanDevice& device);
 
-    const VulkanDevice& device_;
-    VulkanCommands& commands_;
-    VulkanStaging& staging_;
-    size_t bytes_;
-    VkImageLayout resting_layout_;
+    VulkanSurface surface_;
     VulkanOwned<VkDeviceMemory> memory_;
     VulkanOwned<VkImage> image_;
     VulkanOwned<VkImageView> view_;
-    ngx::vulkan::Resource resource_;
 };
 
 }  // namespace d4r::client

@@ -1,8 +1,10 @@
-// A Vulkan device of our own, with exactly the features that one backend needs. Free of Catch2, so tools can use it.
+// The test game's Vulkan device as the engine sees it, with exactly the features that one backend needs.
 #pragma once
 
-#include "engine/base/target.hpp"
 #include "engine/base/commands.hpp"
+#include "engine/base/target.hpp"
+#include "tools/client/error.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 #include <cstring>
 #include <functional>
@@ -17,21 +19,14 @@ struct DeviceOptions {
     bool pipeline_statistics = false;
 };
 
-/// No GPU here offers what the options ask for.
-class Unavailable : public std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-
-/// Warnings and errors from the validation layer since the last call.
-[[nodiscard]] std::vector<std::string> take_validation_messages();
+using client::take_validation_messages;
+using client::Unavailable;
 
 class TestDevice {
 public:
     explicit TestDevice(const DeviceOptions& options);
-    ~TestDevice();
-    TestDevice(const TestDevice&) = delete;
-    TestDevice& operator=(const TestDevice&) = delete;
 
+    [[nodiscard]] client::VulkanDevice& vulkan() const { return *vulkan_; }
     [[nodiscard]] const engine::BorrowedDevice& borrowed() const { return context_->borrowed(); }
     [[nodiscard]] const engine::EnabledFeatures& enabled() const { return enabled_; }
     [[nodiscard]] const engine::Target& target() const { return target_; }
@@ -62,16 +57,13 @@ public:
     }
 
 private:
-    struct Handles;
-
     [[nodiscard]] engine::vk::Buffer upload_bytes(std::span<const std::byte> bytes) const;
 
-    std::unique_ptr<Handles> handles_;
+    std::unique_ptr<client::VulkanDevice> vulkan_;
     engine::EnabledFeatures enabled_;
     engine::Target target_;
     std::unique_ptr<engine::vk::Context> context_;
     engine::vk::Owned<VkCommandPool, &VolkDeviceTable::vkDestroyCommandPool> pool_;
-    VkQueue queue_ = VK_NULL_HANDLE;
 };
 
 }  // namespace d4r::test

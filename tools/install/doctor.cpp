@@ -6,8 +6,10 @@
 
 #include "proxy/proof.hpp"
 #include "tools/client/error.hpp"
+#include "tools/client/files.hpp"
 #include "tools/client/game.hpp"
-#include "tools/client/vulkan_host.hpp"
+#include "tools/client/library.hpp"
+#include "tools/client/vulkan_device.hpp"
 #include "tools/install/commands.hpp"
 #include "tools/install/last_run.hpp"
 #include "tools/install/launch.hpp"
@@ -46,10 +48,10 @@ std::optional<bool> check_gpu(Report& report) {
     std::optional<bool> layer_answers;
     const fs::path library = client::find_library();
     try {
-        client::VulkanHost host({.library = library, .device_features = 0});
-        const client::VulkanDevice& device = host.device();
+        const client::Host host({.device = {.features = 0}, .library = client::to_string(library)});
+        const client::VulkanDevice& device = host.vulkan();
         const uint32_t version = device.properties().apiVersion;
-        const std::string gpu = fmt::format("{}, Vulkan {}.{}", host.device_name(), VK_API_VERSION_MAJOR(version),
+        const std::string gpu = fmt::format("{}, Vulkan {}.{}", device.name(), VK_API_VERSION_MAJOR(version),
                                             VK_API_VERSION_MINOR(version));
         if (device.properties().deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
             Report::note("GPU", gpu + ". This runs on the CPU, too slowly for games: install your GPU's Vulkan driver");
@@ -58,7 +60,7 @@ std::optional<bool> check_gpu(Report& report) {
         }
         layer_answers = proxy::ask_layer(vkGetDeviceProcAddr, device.handle()).has_value();
         const client::Game game(host, {.render = {32, 32}, .output = {64, 64}});
-        Report::ok("Backend", fmt::format("games get {}{}", ngx::name(game.backend()),
+        Report::ok("Backend", fmt::format("games get {}{}", ngx::name(game.feature().backend()),
                                           *layer_answers ? "" : " until the layer works"));
     } catch (const client::Error& error) {
         report.problem("GPU", error.what(), "install or update your GPU's Vulkan driver (Mesa, for AMD and Intel)");

@@ -12,15 +12,15 @@ constexpr uint32_t spirv[] = {
 
 }  // namespace
 
-FiniteCheck::FiniteCheck(const client::VulkanDevice& device, const ngx::vulkan::Resource& output)
-    : size_{output.width, output.height},
+FiniteCheck::FiniteCheck(const client::VulkanDevice& device, const client::VulkanTexture& output)
+    : size_{output.desc().size.width, output.desc().size.height},
       context_({device.instance(), device.gpu(), device.handle(), vkGetInstanceProcAddr, vkGetDeviceProcAddr}),
       set_layout_(context_, {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}),
       layout_(context_, {set_layout_.handle()}, 0),
       pipeline_(layout_, {.spirv = spirv}),
       counts_(context_, sizeof(Counts), vk::Location::host),
       sets_(set_layout_, 1) {
-    sets_.write(0, {VkDescriptorImageInfo{VK_NULL_HANDLE, output.view, VK_IMAGE_LAYOUT_GENERAL}, counts_.whole()});
+    sets_.write(0, {VkDescriptorImageInfo{VK_NULL_HANDLE, output.view(), VK_IMAGE_LAYOUT_GENERAL}, counts_.whole()});
     std::ignore = take();
 }
 

@@ -1,9 +1,8 @@
 // Checks every pixel of every output on the GPU, so that frames stay in flight.
 #pragma once
 
-#include "tools/client/vulkan_device.hpp"
 #include "engine/base/commands.hpp"
-#include "ngx/vulkan.hpp"
+#include "tools/client/vulkan_texture.hpp"
 
 namespace d4r::soak {
 
@@ -15,7 +14,7 @@ public:
     };
 
     /// `output` is RGBA16F.
-    FiniteCheck(const client::VulkanDevice& device, const ngx::vulkan::Resource& output);
+    FiniteCheck(const client::VulkanDevice& device, const client::VulkanTexture& output);
 
     /// Follows a frame, and spoils its output.
     void record(VkCommandBuffer cmd) const;

@@ -53,8 +53,8 @@ struct CallTimer {
 
 }  // namespace
 
-MemoryUse measure_memory(const client::VulkanDevice& device, client::Game& game) {
-    MemoryUse use{.library = game.memory_bytes(), .driver = driver_usage(device)};
+MemoryUse measure_memory(const client::Host& host) {
+    MemoryUse use{.library = host.abi().memory_bytes(), .driver = driver_usage(host.vulkan())};
     uint64_t virtual_pages = 0;
     uint64_t resident_pages = 0;
     std::ifstream("/proc/self/statm") >> virtual_pages >> resident_pages;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tools/client/game.hpp"
+#include "tools/client/host.hpp"
 #include "tools/client/vulkan_device.hpp"
 
 namespace d4r::soak {
@@ -19,7 +19,7 @@ struct MemoryUse {
     std::optional<uint64_t> driver;  ///< the whole process, in all the device's heaps, by VK_EXT_memory_budget
 };
 
-[[nodiscard]] MemoryUse measure_memory(const client::VulkanDevice& device, client::Game& game);
+[[nodiscard]] MemoryUse measure_memory(const client::Host& host);
 [[nodiscard]] std::string describe(const MemoryUse& early, const MemoryUse& late);
 
 /// A series of durations. Its memory is all touched at the start, so that it does not show as growth.

@@ -21,7 +21,7 @@ int main(int argc, char** argv) try {
     std::string output = "1920x1080";
     CLI::App app("Runs the library for long, and reports its memory and its time on the CPU");
     app.add_option("--library", options.host.library, "libnvidia-ngx.so.1")->required();
-    app.add_option("--device", options.host.device, "An index, or part of a name");
+    app.add_option("--device", options.host.device.gpu, "An index, or part of a name");
     app.add_option("--output", output, "WIDTHxHEIGHT")->capture_default_str();
     app.add_option("--preset", options.game.preset)->transform(by_name(d4r::ngx::all_presets));
     app.add_option("--backend", options.game.backend)->transform(by_name(d4r::ngx::all_backends));

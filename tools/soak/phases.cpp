@@ -6,8 +6,7 @@
 #include <random>
 
 #include "tools/client/looping_tile.hpp"
-#include "tools/client/vulkan_host.hpp"
-#include "ngx/keys.hpp"
+#include "tools/client/ngx.hpp"
 #include "tools/soak/finite.hpp"
 #include "tools/soak/gauges.hpp"
 
@@ -20,35 +19,15 @@ constexpr uint32_t frames_in_flight = 3;
 /// Memory is first read after this share of the steps, when the driver's own pools have filled.
 constexpr uint32_t early_fraction = 10;
 
-/// NGX from Init to Shutdown, on a host that has not initialised it.
-class Ngx {
-public:
-    Ngx(const VulkanHost& host, const Options& options) : host_(host) {
-        const VulkanDevice& device = host.device();
-        const ngx::CommonInfo info = capture_log(options.host.echo_log);
-        check(host.exports().Init_Ext2(0, L".", device.instance(), device.gpu(), device.handle(), vkGetInstanceProcAddr,
-                                       options.time_calls ? timed_device_functions() : vkGetDeviceProcAddr,
-                                       ngx::api_version, &info),
-              "initialise NGX");
-    }
-    ~Ngx() { host_.exports().Shutdown1(host_.device().handle()); }
-    Ngx(const Ngx&) = delete;
-    Ngx& operator=(const Ngx&) = delete;
-
-private:
-    const VulkanHost& host_;
-};
-
 class Soak {
 public:
-    Soak(VulkanHost& host, Game& game, Size output)
+    Soak(const Host& host, const Game& game, const FeatureDesc& desc)
         : host_(host),
           game_(game),
-          output_(output),
-          targets_(host, output),
-          finite_(host.device(), *game.parameters().get_pointer<const ngx::vulkan::Resource*>(ngx::key::output)) {
-        upload_tiled(targets_, render_looping_tile(0));
-        while (ring_.size() < frames_in_flight) ring_.emplace_back(host.device());
+          desc_(desc),
+          inputs_(host.device(), desc.output, 0),
+          finite_(host.vulkan(), dynamic_cast<const VulkanTexture&>(*game.targets().output().texture())) {
+        while (ring_.size() < frames_in_flight) ring_.emplace_back(host.vulkan());
     }
 
     bool play_frames(uint32_t count) {
@@ -64,17 +43,12 @@ public:
         Timings recording(count);
         Timings releasing(count);
         const bool passed = measure("rounds", count, [&] {
-            ngx::Handle* feature = nullptr;
-            ring_.front().run([&](VkCommandBuffer cmd) {
-                creating.time([&] {
-                    check(host_.exports().CreateFeature1(host_.device().handle(), cmd, ngx::Feature::super_sampling,
-                                                         &game_.parameters(), &feature),
-                          "create a feature");
-                });
-            });
+            std::unique_ptr<Feature> feature;
+            ring_.front().run(
+                [&](VkCommandBuffer cmd) { creating.time([&] { feature = host_.abi().create(cmd, desc_); }); });
             submit_frame(*feature, recording);
             wait();
-            releasing.time([&] { check(host_.exports().ReleaseFeature(feature), "release a feature"); });
+            releasing.time([&] { feature->release(); });
         });
         fmt::print("  create_ms: {}\n  release_ms: {}\n", creating.describe(1e3), releasing.describe(1e3));
         return passed;
@@ -82,13 +56,14 @@ public:
 
 private:
     /// Any size from a third of the output's to all of it.
-    void submit_frame(const ngx::Handle& feature, Timings& recording) {
+    void submit_frame(Feature& feature, Timings& recording) {
         const auto length = [&](uint32_t most) { return std::uniform_int_distribution(most / 3, most)(random_); };
-        game_.bind(targets_, halton_jitter(frame_), /*reset=*/false);
-        game_.parameters().set(ngx::key::render_size.x, length(output_.width));
-        game_.parameters().set(ngx::key::render_size.y, length(output_.height));
+        FrameDesc frame = inputs_.fill(game_.targets().frame());
+        frame.values.jitter = halton_jitter(frame_);
+        frame.render = {length(desc_.output.width), length(desc_.output.height)};
+        feature.bind(frame);
         ring_[frame_++ % frames_in_flight].submit([&](VkCommandBuffer cmd) {
-            recording.time([&] { host_.record_evaluate(cmd, feature, game_.parameters()); });
+            recording.time([&] { feature.evaluate(cmd); });
             finite_.record(cmd);
         });
     }
@@ -104,10 +79,10 @@ private:
         MemoryUse early;
         for (uint32_t done = 1; done <= steps; ++done) {
             step();
-            if (done == early_steps) early = measure_memory(host_.device(), game_);
+            if (done == early_steps) early = measure_memory(host_);
         }
         wait();
-        const MemoryUse late = measure_memory(host_.device(), game_);
+        const MemoryUse late = measure_memory(host_);
         const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
         const FiniteCheck::Counts counts = finite_.take();
         fmt::print("{} {} in {:.1f} s: {} outputs checked, {} pixels not finite\n{}{}", steps, phase, spent.count(),
@@ -115,10 +90,10 @@ private:
         return counts.frames == steps && counts.bad_pixels == 0 && late.library <= early.library;
     }
 
-    VulkanHost& host_;
-    Game& game_;
-    Size output_;
-    RenderTargets targets_;
+    const Host& host_;
+    const Game& game_;
+    FeatureDesc desc_;
+    TiledInputs inputs_;
     FiniteCheck finite_;
     std::deque<VulkanCommands> ring_;
     std::mt19937 random_;
@@ -128,18 +103,22 @@ private:
 }  // namespace
 
 bool run(Options options) {
-    options.host.initialise_ngx = false;
     options.game.render = {options.game.output.width / 2, options.game.output.height / 2};
-    VulkanHost host(options.host);
-    const Ngx ngx(host, options);
+    const Host host(options.host);
+    if (options.time_calls) {
+        check(host.ngx().shutdown(), "shut NGX down");
+        check(host.ngx().init(capture_log(options.host.echo_log), {.device = timed_device_functions()}),
+              "initialise NGX");
+    }
 
     const auto start = std::chrono::steady_clock::now();
-    Game game(host, options.game);
+    const Game game(host, options.game);
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start;
-    fmt::print("{}, preset {}, {}, output {}: first create {:.2f} s\n{}", host.device_name(), name(game.preset()),
-               name(game.backend()), to_string(options.game.output), spent.count(), take_call_times(1));
+    fmt::print("{}, preset {}, {}, output {}: first create {:.2f} s\n{}", host.device().name(),
+               name(game.feature().preset()), name(game.feature().backend()), to_string(options.game.output),
+               spent.count(), take_call_times(1));
 
-    Soak soak(host, game, options.game.output);
+    Soak soak(host, game, options.game);
     const bool frames_passed = options.frames == 0 || soak.play_frames(options.frames);
     const bool rounds_passed = options.rounds == 0 || soak.play_rounds(options.rounds);
     return frames_passed && rounds_passed;

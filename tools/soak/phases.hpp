@@ -7,7 +7,7 @@ namespace d4r::soak {
 
 struct Options {
     client::HostOptions host;
-    client::GameDesc game;  ///< the render size is ignored
+    client::FeatureDesc game;  ///< the render size is ignored
     uint32_t frames = 100'000;
     uint32_t rounds = 1'000;
     bool time_calls = false;

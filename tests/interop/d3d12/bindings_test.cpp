@@ -4,20 +4,16 @@
 #include <bit>
 #include <catch2/catch_test_macros.hpp>
 
-#include "player.hpp"
+#include "tests/interop/d3d12/rig.hpp"
 
-namespace d4r::test {
+namespace d4r::games {
 namespace {
-
-using client::check_hresult;
-using client::ComPtr;
 
 /// Adds a root constant to a one-texel texture, which it reaches through a descriptor table.
 class Adder {
 public:
-    explicit Adder(client::D3D12Device& device)
-        : target_(device, client::to_d3d12({{1, 1}, client::Format::r32f, client::TextureDesc::Role::output})) {
-        target_.upload(client::Texels(sizeof(float)));
+    explicit Adder(D3D12Device& device) : target_(device.create_texture({{1, 1}, formats::r32f, output_usage})) {
+        target_->upload(Texels(sizeof(float)));
         create_signature(*device.handle());
         create_pipeline(*device.handle());
         const D3D12_DESCRIPTOR_HEAP_DESC heap{D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1,
@@ -42,10 +38,10 @@ public:
         list.ResourceBarrier(1, &barrier);
     }
 
-    [[nodiscard]] float total() { return client::unpack(target_.download(), {1, 1}, client::Format::r32f).at(0, 0, 0); }
+    [[nodiscard]] float total() { return unpack(target_->download(), {1, 1}, formats::r32f).at(0, 0, 0); }
 
 private:
-    [[nodiscard]] ID3D12Resource* target() { return static_cast<ID3D12Resource*>(target_.resource()); }
+    [[nodiscard]] ID3D12Resource* target() { return static_cast<ID3D12Resource*>(target_->native()); }
 
     void create_signature(ID3D12Device& device) {
         const D3D12_DESCRIPTOR_RANGE range{D3D12_DESCRIPTOR_RANGE_TYPE_UAV, 1};
@@ -79,38 +75,38 @@ private:
                       "create a pipeline");
     }
 
-    D3D12Texture target_;
+    std::unique_ptr<Texture> target_;
     ComPtr<ID3D12RootSignature> signature_;
     ComPtr<ID3D12PipelineState> pipeline_;
     ComPtr<ID3D12DescriptorHeap> heap_;
 };
 
-TEST_CASE("The game's next dispatch works without rebinding, after create and after evaluate",
-          "[row15][d3d12][shaders]") {
-    D3D12Host host({});
-    Adder adder(host.device());
-    Player player(host);
+TEST_CASE_METHOD(D3D12Rig, "The game's next dispatch works without rebinding, after create and after evaluate",
+                 "[row15][d3d12][shaders]") {
+    Adder adder(device);
+    Player player(rig);
     constexpr float step = 3;
-    for (const client::Frame& frame : clip()) {
-        player.prepare(frame);
-        host.device().run([&](ID3D12GraphicsCommandList& list) {
+    for (int frame = 0; frame < clip_length; ++frame) {
+        player.draw(frame);
+        device.run([&](void* commands) {
+            auto& list = *static_cast<ID3D12GraphicsCommandList*>(commands);
             adder.bind(list, step);
             adder.dispatch(list);
 
             ngx::Handle* second = nullptr;
-            REQUIRE(host.exports().CreateFeature(&list, ngx::Feature::super_sampling, &player.game().parameters(),
-                                                 &second) == ngx::Result::success);
+            REQUIRE(exports.CreateFeature(&list, ngx::Feature::super_sampling, &player.parameters(), &second) ==
+                    Result::success);
             adder.dispatch(list);
 
-            REQUIRE(player.evaluate(list) == ngx::Result::success);
+            REQUIRE(player.record(commands) == Result::success);
             adder.dispatch(list);
-            REQUIRE(host.exports().ReleaseFeature(second) == ngx::Result::success);
+            REQUIRE(exports.ReleaseFeature(second) == Result::success);
         });
     }
     constexpr size_t dispatches_per_frame = 3;
-    CHECK(adder.total() == step * dispatches_per_frame * clip().size());
-    CHECK(player.picture() == plain_picture(host));
+    CHECK(adder.total() == step * dispatches_per_frame * clip_length);
+    CHECK(player.picture() == plain_film(rig).back());
 }
 
 }  // namespace
-}  // namespace d4r::test
+}  // namespace d4r::games

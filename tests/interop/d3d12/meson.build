@@ -4,9 +4,9 @@ d3d12_tests = executable(
   'd3d12_tests',
   'bindings_test.cpp',
   'lists_test.cpp',
-  'player.cpp',
   'textures_test.cpp',
-  dependencies: [client_dep, catch2_dep, cpp.find_library('d3dcompiler')],
+  dependencies: [game_support_dep, cpp.find_library('d3dcompiler')],
+  override_options: ['optimization=1'],
 )
 
 run_with_d3d12 = find_program('run')

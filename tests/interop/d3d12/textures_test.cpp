@@ -1,111 +1,99 @@
 // The textures that games hand over: their formats, their states, and those that cannot be used.
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
-#include <cstdlib>
 
+#include "tests/interop/d3d12/rig.hpp"
+#include "tools/client/game.hpp"
 #include "tools/client/scene.hpp"
 #include "tools/client/score.hpp"
-#include "ngx/keys.hpp"
-#include "player.hpp"
 
-namespace d4r::test {
+namespace d4r::games {
 namespace {
 
-using Catch::Matchers::ContainsSubstring;
-
-double likeness(const client::Image& picture, const client::Image& reference) {
-    return client::psnr(client::displayed(picture), client::displayed(reference));
+TEST_CASE_METHOD(D3D12Rig, "A plain run beats a bicubic upscale, on the features that vkd3d-proton reports") {
+    const SceneDesc street{.render = {33, 21}, .output = {66, 42}};
+    Game game(rig, {.render = street.render, .output = street.output, .auto_exposure = true});
+    for (uint32_t frame = 0; frame < clip_length; ++frame) game.evaluate(render_scene(street, frame));
+    const Image truth = displayed(render_scene_reference(street, clip_length - 1, 8));
+    const Frame last = render_scene(street, clip_length - 1);
+    CHECK(psnr(displayed(game.read_output()), truth) >
+          psnr(displayed(bicubic(last.colour, street.output, last.values.jitter)), truth));
+    CHECK(game.feature().backend() >= ngx::Backend::fp16);
 }
 
-TEST_CASE("A plain run beats a bicubic upscale, on the features that vkd3d-proton reports") {
-    D3D12Host host({});
-    const client::Image truth = client::render_scene_reference({render_size, output_size}, clip().size() - 1, 8);
-    const client::Frame& last = clip().back();
-    CHECK(likeness(plain_picture(host), truth) >
-          likeness(client::bicubic(last.colour, output_size, last.jitter), truth));
-    CHECK(Player(host).game().backend() >= ngx::Backend::fp16);
-}
-
-TEST_CASE("Textures for simultaneous access, which keep one layout, give the same picture") {
-    D3D12Host host({});
-    Setup setup;
-    for (D3D12TextureDesc* texture : {&setup.colour, &setup.motion, &setup.output}) {
-        texture->flags |= D3D12_RESOURCE_FLAG_ALLOW_SIMULTANEOUS_ACCESS;
-    }
-    CHECK(Player(host, setup).play() == plain_picture(host));
+TEST_CASE_METHOD(D3D12Rig, "Textures for simultaneous access, which keep one layout, give the same picture") {
+    Habits habits;
+    for (Slot* slot : {&habits.colour, &habits.motion, &habits.output}) slot->usage.is_simultaneous = true;
+    CHECK(play(rig, habits) == plain_film(rig));
 }
 
 // Each upload begins with a barrier from the resting state, so validation also checks the state after a frame.
-TEST_CASE("Input states follow the engine that Init names, or the player's setting", "[row16][d3d12]") {
+TEST_CASE_METHOD(BareD3D12Rig, "Input states follow the engine that Init names, or the player's setting",
+                 "[row16][d3d12]") {
     constexpr int32_t unreal = 1;
     constexpr int32_t unity = 2;
     const auto [engine, setting, is_unreal] = GENERATE_COPY(table<int32_t, const char*, bool>(
         {{unity, "", false}, {unreal, "", true}, {unity, "unreal", true}, {unreal, "documented", false}}));
     CAPTURE(engine, setting);
-    D3D12Host host({.initialise_ngx = false});
-    const ngx::CommonInfo info = client::capture_log(false);
-    _putenv_s("D4R_RESOURCE_STATES", setting);
-    const ngx::Result result =
-        host.exports().Init_ProjectID("test", engine, "5.3", L".", host.device().handle(), ngx::api_version, &info);
-    _putenv_s("D4R_RESOURCE_STATES", "");
-    REQUIRE(result == ngx::Result::success);
-    Setup setup;
-    CHECK(Player(host, setup).play() == plain_picture(host));
+    {
+        const Variable states("D4R_RESOURCE_STATES", setting);
+        REQUIRE(exports.Init_ProjectID("test", engine, "5.3", L".", device.handle(), ngx::api_version,
+                                       &logging_info()) == Result::success);
+    }
+    Habits habits;
+    CHECK(play(rig, habits) == plain_film(rig));
 
-    setup.colour.flags = setup.motion.flags =
-        D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET | D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
+    habits.colour.usage.is_target = habits.motion.usage.is_target = true;
     if (is_unreal) {
-        setup.colour.state = D3D12_RESOURCE_STATE_RENDER_TARGET;
-        setup.motion.state = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
+        habits.colour.usage.state = Usage::State::render_target;
+        habits.motion.usage.state = Usage::State::storage;
     }
     {
-        Player player(host, setup);
-        player.prepare(clip().front());
-        player.game().parameters().set(ngx::key::colour_base.x, render_size.width);
-        CHECK(player.evaluate() == ngx::Result::invalid_parameter);
-        player.game().parameters().set(ngx::key::colour_base.x, 0U);
-        CHECK(player.play() == plain_picture(host));
+        Player player(rig, habits);
+        player.draw(0);
+        player.parameters().set(key::colour_base.x, habits.render.width);
+        CHECK(player.evaluate() == Result::invalid_parameter);
+        CHECK(player.play() == plain_film(rig));
     }
-    CHECK(host.exports().Shutdown1(host.device().handle()) == ngx::Result::success);
+    CHECK(exports.Shutdown1(device.handle()) == Result::success);
 }
 
-TEST_CASE("A resource that cannot serve is refused with its reason, and costs no history") {
-    D3D12Host host({});
-    client::D3D12Device& device = host.device();
-    Player player(host);
-    const auto refuses = [&](const char* key, void* resource, ngx::Result expected, const char* reason) {
+TEST_CASE_METHOD(D3D12Rig, "A resource that cannot serve is refused with its reason, and costs no history") {
+    Player player(rig);
+    const auto refuses = [&](const char* key, void* resource, Result expected, const char* reason) {
         CAPTURE(key, reason);
-        player.bind(player.inputs(), clip().back());
-        player.game().parameters().set(key, resource);
-        const ngx::Result result = player.evaluate();
-        CHECK(result == expected);
-        CHECK_THAT(logged_reason(result), ContainsSubstring(reason));
+        player.feature().bind(player.targets().frame());
+        player.parameters().set(key, resource);
+        CHECK(player.evaluate() == expected);
+        CHECK(complained_once(reason));
     };
-    for (const client::Frame& frame : std::span(clip()).first(clip().size() - 1)) {
-        player.prepare(frame);
-        REQUIRE(player.evaluate() == ngx::Result::success);
+    for (int frame = 0; frame < clip_length - 1; ++frame) {
+        player.draw(frame);
+        REQUIRE(player.evaluate() == Result::success);
     }
 
     const auto buffer = device.create_buffer(1 << 16, D3D12_HEAP_TYPE_DEFAULT);
-    refuses(ngx::key::motion, buffer.Get(), ngx::Result::invalid_parameter, "not a 2D texture");
+    refuses(key::motion, buffer.Get(), Result::invalid_parameter, "not a 2D texture");
 
-    D3D12Texture hidden(device, {render_size, DXGI_FORMAT_D32_FLOAT, sizeof(float),
-                                 D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL | D3D12_RESOURCE_FLAG_DENY_SHADER_RESOURCE,
-                                 D3D12_RESOURCE_STATE_DEPTH_WRITE});
-    refuses(ngx::key::depth, hidden.resource(), ngx::Result::invalid_parameter, "shader resource");
-
-    D3D12_RESOURCE_DESC desc = static_cast<ID3D12Resource*>(player.inputs().colour.resource())->GetDesc();
+    D3D12_RESOURCE_DESC desc =
+        static_cast<ID3D12Resource*>(player.targets().frame().colour.texture->native())->GetDesc();
     desc.Alignment = 0;
+    desc.Format = DXGI_FORMAT_D32_FLOAT;
+    desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL | D3D12_RESOURCE_FLAG_DENY_SHADER_RESOURCE;
+    const auto hidden = device.create_resource(desc, D3D12_HEAP_TYPE_DEFAULT, D3D12_RESOURCE_STATE_DEPTH_WRITE);
+    refuses(key::depth, hidden.Get(), Result::invalid_parameter, "shader resource");
+
+    desc.Format = DXGI_FORMAT_R16G16B16A16_FLOAT;
     desc.SampleDesc.Count = 4;
     desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET;
-    const auto multisampled = device.create_resource(desc, D3D12_HEAP_TYPE_DEFAULT, Setup().colour.state);
-    refuses(ngx::key::colour, multisampled.Get(), ngx::Result::invalid_parameter, "multisampled");
+    const auto multisampled =
+        device.create_resource(desc, D3D12_HEAP_TYPE_DEFAULT, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE);
+    refuses(key::colour, multisampled.Get(), Result::invalid_parameter, "multisampled");
 
-    player.prepare(clip().back());
-    REQUIRE(player.evaluate() == ngx::Result::success);
-    CHECK(player.picture() == plain_picture(host));
+    player.draw(clip_length - 1);
+    REQUIRE(player.evaluate() == Result::success);
+    CHECK(player.picture() == plain_film(rig).back());
 }
 
 }  // namespace
-}  // namespace d4r::test
+}  // namespace d4r::games

@@ -5,8 +5,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "tools/client/files.hpp"
 #include "studio.hpp"
+#include "tools/client/files.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 using namespace d4r::test;
 using Catch::Matchers::ContainsSubstring;
@@ -22,35 +23,16 @@ Outcome play(const Workspace& work, Arguments start, const char* frames) {
     return outcome;
 }
 
-/// Points one of this process's file descriptors at another file.
-void redirect(int descriptor, const std::filesystem::path& file) {
-    const int other = open(file.c_str(), O_WRONLY | O_CREAT, 0600);
-    REQUIRE(dup2(other, descriptor) == descriptor);
-    close(other);
-}
-
 void fill_disk_under(const std::filesystem::path& file) {
     for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
         if (std::error_code closed; std::filesystem::equivalent(entry, file, closed)) {
-            redirect(std::stoi(entry.path().filename()), "/dev/full");
+            const int descriptor = std::stoi(entry.path().filename());
+            const int full = open("/dev/full", O_WRONLY);
+            REQUIRE(dup2(full, descriptor) == descriptor);
+            close(full);
         }
     }
 }
-
-/// The client prints the library's warnings there.
-class StderrToFile {
-public:
-    explicit StderrToFile(const std::filesystem::path& file) { redirect(STDERR_FILENO, file); }
-    ~StderrToFile() {
-        dup2(saved_, STDERR_FILENO);
-        close(saved_);
-    }
-    StderrToFile(const StderrToFile&) = delete;
-    StderrToFile& operator=(const StderrToFile&) = delete;
-
-private:
-    int saved_ = dup(STDERR_FILENO);
-};
 
 }  // namespace
 
@@ -58,9 +40,9 @@ TEST_CASE("A capture on a full disk replays up to its last whole frame") {
     const Workspace work;
     uint32_t played = 0;
     {
-        const StderrToFile warnings(work / "warnings");
-        Studio studio(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
-        d4r::client::Game game(studio.host(), game_desc);
+        const auto settings = capture_into(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
+        const d4r::games::Rig rig;
+        d4r::client::Game game(rig, game_desc);
         constexpr uintmax_t a_few_frames = 60'000;
         while (captures_in(work / capture_folder).empty() || file_size(only_capture(work)) < a_few_frames) {
             REQUIRE(played < 900);
@@ -72,8 +54,7 @@ TEST_CASE("A capture on a full disk replays up to its last whole frame") {
     const uint32_t frames = OpenCapture(only_capture(work)).reader.frame_count();
     CHECK(frames > 1);
     CHECK(frames < played);
-    const std::vector<uint8_t> warnings = d4r::client::read_file(work / "warnings", 1 << 20);
-    CHECK_THAT(std::string(warnings.begin(), warnings.end()),
+    CHECK_THAT(d4r::games::take_complaints().at(0),
                ContainsSubstring("captured " + std::to_string(frames) + " frames in ") &&
                    ContainsSubstring("ended early: it cannot be written: No space left on device"));
     const Report report = replay(work, capture_folder);
@@ -109,14 +90,13 @@ TEST_CASE("Neither a capture nor the failure to make one changes the game's pict
 TEST_CASE("A game that never submits ends its capture, and is not held up") {
     const Workspace work;
     {
-        Studio studio(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
-        d4r::client::Game game(studio.host(), game_desc);
+        const auto settings = capture_into(work, {{"D4R_CAPTURE_FRAMES", "1000"}});
+        const d4r::games::Rig rig;
+        d4r::client::Game game(rig, game_desc);
         game.evaluate(render_scene(scene, 0));
-        d4r::client::VulkanCommands lost(studio.host().device());
+        d4r::client::VulkanCommands lost(rig.vulkan());
         for (int frame = 0; frame < 300; ++frame) {
-            lost.discard([&](VkCommandBuffer commands) {
-                studio.host().record_evaluate(commands, game.feature(), game.parameters());
-            });
+            lost.record([&](VkCommandBuffer commands) { game.feature().evaluate(commands); });
         }
     }
     const OpenCapture capture(only_capture(work));

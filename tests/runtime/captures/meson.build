@@ -16,7 +16,7 @@ capture_tests = executable(
     '-DD4R_MODELS="@0@"'.format(meson.project_source_root() / 'engine/models'),
     '-DD4R_PROGRAM="@0@"'.format(d4r_cli.full_path()),
   ],
-  dependencies: [capture_file_dep, cli_test_support_dep, json_dep],
+  dependencies: [capture_file_dep, cli_test_support_dep, game_support_dep, json_dep],
   override_options: ['optimization=0'],
 )
 test('captures', capture_tests, depends: [d4r_cli, ngx_library], suite: 'catch2', timeout: 900)

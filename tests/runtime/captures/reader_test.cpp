@@ -125,7 +125,7 @@ TEST_CASE("d4r replay names what is wrong with its file") {
     };
     check_refusal(work.d4r({"replay", "missing.d4rc"}), "missing.d4rc: No such file");
     check_refusal(work.d4r({"replay", "."}), "holds no .d4rc file");
-    check_refusal(work.d4r({"replay", D4R_CAPTURES}), "captures; name one");
+    check_refusal(work.d4r({"replay", D4R_RELEASED "/captures"}), "captures; name one");
     check_file("", "bad.d4rc: is not a d4r capture");
     check_file("PK\3\4 an archive of one", "bad.d4rc: is not a d4r capture");
     check_file(file_header(), "holds no whole frame");

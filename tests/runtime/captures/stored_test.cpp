@@ -55,7 +55,7 @@ TEST_CASE("A replay takes another preset, writes both pictures and reports their
     OpenCapture capture(stored("linux-vulkan"));
     const ngx::capture::Texels texels =
         capture.reader.texels(capture.find(ngx::capture::Kind::evaluate).back(), ngx::capture::Role::output);
-    const client::Image recorded = client::unpack(texels, scene.output, client::Format::rgba16f).slice(0, 3);
+    const client::Image recorded = client::unpack(texels, scene.output, client::formats::rgba16f).slice(0, 3);
     CHECK((read_exr(work / "out/put/recorded-007.exr", scene.output, client::rgb_channels) == recorded));
     CHECK((read_exr(work / "out/put/output-007.exr", scene.output, client::rgb_channels) != recorded));
 }

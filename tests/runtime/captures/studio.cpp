@@ -2,22 +2,17 @@
 
 #include <algorithm>
 #include <catch2/catch_test_macros.hpp>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 namespace d4r::test {
 
 namespace fs = std::filesystem;
 
-Studio::Studio(const Workspace& work, Variables variables, const fs::path& library) : variables_(std::move(variables)) {
-    variables_.try_emplace("D4R_CAPTURE", work / capture_folder);
-    for (const auto& [name, value] : variables_) setenv(name.c_str(), value.c_str(), 1);
-    host_.emplace(client::HostOptions{.library = library});
-}
-
-Studio::~Studio() {
-    host_.reset();
-    for (const auto& variable : variables_) unsetenv(variable.first.c_str());
+std::list<games::Variable> capture_into(const Workspace& work, const Variables& variables) {
+    std::list<games::Variable> set;
+    set.emplace_back("D4R_CAPTURE", work / capture_folder);
+    for (const auto& [name, value] : variables) set.emplace_back(name, value);
+    return set;
 }
 
 std::vector<fs::path> captures_in(const fs::path& folder) {

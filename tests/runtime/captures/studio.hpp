@@ -2,37 +2,24 @@
 #pragma once
 
 #include <fstream>
-#include <map>
-#include <optional>
+#include <list>
 
-#include "tools/client/game.hpp"
-#include "tools/client/scene.hpp"
-#include "tools/client/vulkan_host.hpp"
 #include "ngx_shim/capture/reader.hpp"
 #include "program.hpp"
+#include "tests/support/rig.hpp"
+#include "tools/client/game.hpp"
+#include "tools/client/scene.hpp"
 
 namespace d4r::test {
 
 inline constexpr client::SceneDesc scene{.render = {32, 18}, .output = {64, 36}};
-inline const client::GameDesc game_desc{
+inline const client::FeatureDesc game_desc{
     .render = scene.render, .output = scene.output, .preset = ngx::Preset::e, .backend = ngx::Backend::fp32};
 
-using Variables = std::map<std::string, std::string>;
+using Variables = std::vector<std::pair<const char*, std::string>>;
 
-/// A game's device, with D4R_CAPTURE and further variables set until it is shut down.
-class Studio {
-public:
-    Studio(const Workspace& work, Variables variables, const std::filesystem::path& library = D4R_LIBRARY);
-    ~Studio();
-    Studio(const Studio&) = delete;
-    Studio& operator=(const Studio&) = delete;
-
-    [[nodiscard]] client::VulkanHost& host() { return *host_; }
-
-private:
-    Variables variables_;
-    std::optional<client::VulkanHost> host_;
-};
+/// Sets D4R_CAPTURE and further variables for as long as it lives. Make the game's rig after it.
+[[nodiscard]] std::list<games::Variable> capture_into(const Workspace& work, const Variables& variables = {});
 
 inline constexpr const char* capture_folder = "captures";
 

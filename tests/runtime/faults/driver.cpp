@@ -1,6 +1,7 @@
 #include "tests/runtime/faults/driver.hpp"
 
 #include <tuple>
+#include <utility>
 
 #include "tools/gpu/interposer.hpp"
 
@@ -126,18 +127,9 @@ FaultyDriver::~FaultyDriver() {
     current = nullptr;
 }
 
-engine::BorrowedDevice FaultyDriver::wrap(engine::BorrowedDevice device) {
-    using Interposer = test::Interposer<Hook>;
-    Interposer::next = std::exchange(device.get_device_proc_addr, Interposer::get_device_proc_addr);
-    return device;
-}
-
-void FaultyDriver::restart(const Host& host) {
-    api().Shutdown1(host.device());
-    const engine::BorrowedDevice vk = wrap(host.gpu().borrowed());
-    REQUIRE(api().Init_Ext2(1, L".", vk.instance, vk.physical_device, vk.device, vk.get_instance_proc_addr,
-                            vk.get_device_proc_addr, api_version, &logging_info()) == Result::success);
-    std::ignore = take_log();
+client::VulkanLoaders FaultyDriver::loaders() {
+    test::Interposer<Hook>::next = vkGetDeviceProcAddr;
+    return {.device = test::Interposer<Hook>::get_device_proc_addr};
 }
 
 void FaultyDriver::fail_after(int calls, VkResult result) {

@@ -1,13 +1,15 @@
 // A driver that fails on request and keeps count of what the library holds. The real one does the work.
 #pragma once
 
+#include <volk.h>
+
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tests/ngx_shim/host.hpp"
+#include "tests/support/rig.hpp"
 
 namespace d4r::ngx {
 
@@ -21,10 +23,8 @@ public:
     FaultyDriver(const FaultyDriver&) = delete;
     FaultyDriver& operator=(const FaultyDriver&) = delete;
 
-    /// The same device, reached through this driver.
-    [[nodiscard]] static engine::BorrowedDevice wrap(engine::BorrowedDevice device);
-    /// Shuts NGX down on the host's device, and initialises it through this driver.
-    static void restart(const Host& host);
+    /// For Init: a device is then reached through this driver.
+    [[nodiscard]] static client::VulkanLoaders loaders();
 
     /// Of the calls that can fail, lets `calls` pass and fails the next. A lost device fails all later ones too.
     void fail_after(int calls, VkResult result);

@@ -4,13 +4,15 @@
 #include <fstream>
 #include <thread>
 
-#include "tests/ngx_shim/game.hpp"
 #include "tests/runtime/faults/driver.hpp"
 #include "tests/runtime/faults/player_settings.hpp"
+#include "tests/support/player.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::ngx {
 namespace {
 
+using namespace games;
 namespace fs = std::filesystem;
 namespace vk = engine::vk;
 
@@ -27,17 +29,8 @@ void write(const fs::path& file, std::string_view bytes) {
     std::ofstream(file, std::ios::binary) << bytes;
 }
 
-/// The same GPU after an update of its driver.
-PFN_vkVoidFunction updated_driver(VkInstance instance, const char* name) {
-    if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return vkGetInstanceProcAddr(instance, name);
-    return reinterpret_cast<PFN_vkVoidFunction>(+[](VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
-        vkGetPhysicalDeviceProperties(gpu, properties);
-        ++properties->pipelineCacheUUID[VK_UUID_SIZE - 1];
-    });
-}
-
-struct Player {
-    Player() { driver.cache_line = "machine code"; }
+struct Cached {
+    Cached() { driver.cache_line = "machine code"; }
 
     /// One run of a game that builds one pipeline.
     void play(uint32_t kernel = 0) const {
@@ -55,30 +48,32 @@ struct Player {
     [[nodiscard]] std::vector<fs::path> files() const { return {fs::directory_iterator(folder), {}}; }
 
     FaultyDriver driver{FaultyDriver::Kernels::hollow};
-    Host host;
-    engine::BorrowedDevice device = FaultyDriver::wrap(host.gpu().borrowed());
+    Rig rig;
+    engine::BorrowedDevice device{rig.vulkan().instance(), rig.vulkan().gpu(), rig.vulkan().handle(),
+                                  vkGetInstanceProcAddr, FaultyDriver::loaders().device};
     TemporaryPath home;
     fs::path folder = home.path / u8"caché folder" / "pipelines";
 };
 
 }  // namespace
 
-TEST_CASE_METHOD(Player, "a pipeline is compiled once for each kernel and driver", "[cache]") {
+TEST_CASE_METHOD(Cached, "a pipeline is compiled once for each kernel and driver", "[cache]") {
     CHECK(compiles(0));
     CHECK(compiles(1));
     CHECK_FALSE(compiles(0));
     CHECK_FALSE(compiles(1));
 
-    const PFN_vkGetInstanceProcAddr old_driver = std::exchange(device.get_instance_proc_addr, updated_driver);
+    // The same GPU after an update of its driver.
+    device.get_instance_proc_addr = disguised_loader([](auto& gpu) { ++gpu.pipelineCacheUUID[VK_UUID_SIZE - 1]; });
     driver.cache_data_given.clear();
     CHECK(compiles());
     CHECK(driver.cache_data_given.empty());
-    device.get_instance_proc_addr = old_driver;
+    device.get_instance_proc_addr = vkGetInstanceProcAddr;
     CHECK_FALSE(compiles());
     CHECK(files().size() == 3);
 }
 
-TEST_CASE_METHOD(Player, "what the driver adds to a cache is kept with what it had", "[cache]") {
+TEST_CASE_METHOD(Cached, "what the driver adds to a cache is kept with what it had", "[cache]") {
     play();
     const std::string first = std::exchange(driver.cache_line, "robust code");
     CHECK(compiles());
@@ -87,7 +82,7 @@ TEST_CASE_METHOD(Player, "what the driver adds to a cache is kept with what it h
     CHECK_FALSE(compiles());
 }
 
-TEST_CASE_METHOD(Player, "a torn, changed or foreign file never reaches the driver, and is replaced", "[cache]") {
+TEST_CASE_METHOD(Cached, "a torn, changed or foreign file never reaches the driver, and is replaced", "[cache]") {
     play(1);
     const std::string foreign = read(files().at(0));
     fs::remove_all(folder);
@@ -110,7 +105,7 @@ TEST_CASE_METHOD(Player, "a torn, changed or foreign file never reaches the driv
     CHECK(driver.cache_data_given.empty());
 }
 
-TEST_CASE_METHOD(Player, "a cache that cannot be used costs only the compile", "[cache]") {
+TEST_CASE_METHOD(Cached, "a cache that cannot be used costs only the compile", "[cache]") {
     SECTION("none is wanted") {
         folder.clear();
     }
@@ -132,7 +127,7 @@ TEST_CASE_METHOD(Player, "a cache that cannot be used costs only the compile", "
     CHECK(compiles());
 }
 
-TEST_CASE_METHOD(Player, "the folder is bounded: the files used longest ago go, and only ours", "[cache]") {
+TEST_CASE_METHOD(Cached, "the folder is bounded: the files used longest ago go, and only ours", "[cache]") {
     const auto age = [](const fs::path& file, int hours) {
         fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(hours));
     };
@@ -164,12 +159,12 @@ TEST_CASE_METHOD(Player, "the folder is bounded: the files used longest ago go, 
     CHECK(read(folder / "save.dat") == "the player's");
 }
 
-TEST_CASE_METHOD(Player, "games that share the folder see only whole files", "[cache][threads]") {
+TEST_CASE_METHOD(Cached, "games that share the folder see only whole files", "[cache][threads]") {
     constexpr uint32_t kernels = 20;
     driver.cache_line.assign(100'000, 'x');
     {
-        std::array<std::jthread, 4> games;
-        for (std::jthread& game : games) {
+        std::array<std::jthread, 4> runs;
+        for (std::jthread& game : runs) {
             game = std::jthread([&] {
                 for (uint32_t kernel = 0; kernel < kernels; ++kernel) play(kernel);
             });
@@ -181,12 +176,12 @@ TEST_CASE_METHOD(Player, "games that share the folder see only whole files", "[c
                               [&](const auto& data) { return data.ends_with(driver.cache_line); }));
 }
 
-TEST_CASE_METHOD(Player, "a game's second run compiles nothing", "[cache]") {
+TEST_CASE_METHOD(Cached, "a game's second run compiles nothing", "[cache]") {
     const Variable setting("D4R_PIPELINE_CACHE", folder);
     for (const bool is_first : {true, false}) {
-        FaultyDriver::restart(host);
+        rig.restart(FaultyDriver::loaders());
         driver.compiled = 0;
-        CHECK(Game(host).create() == Result::success);
+        CHECK(Player(rig, {.by_hand = true}).create() == Result::success);
         CHECK((driver.compiled > 0) == is_first);
     }
 }

@@ -14,15 +14,6 @@ const std::filesystem::path settings_path = std::filesystem::read_symlink("/proc
 
 }  // namespace
 
-Variable::Variable(const char* name, const std::string& value) : name_(name) {
-    if (const char* usual = std::getenv(name)) usual_ = usual;
-    setenv(name, value.c_str(), 1);
-}
-
-Variable::~Variable() {
-    usual_ ? setenv(name_, usual_->c_str(), 1) : unsetenv(name_);
-}
-
 void SettingsFile::write(std::string_view text) const noexcept {
     std::ofstream(settings_path) << text;
 }

@@ -2,22 +2,9 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 
 namespace d4r::ngx {
-
-class Variable {
-public:
-    Variable(const char* name, const std::string& value);
-    ~Variable();
-    Variable(const Variable&) = delete;
-    Variable& operator=(const Variable&) = delete;
-
-private:
-    const char* name_;
-    std::optional<std::string> usual_;
-};
 
 /// The d4r.ini beside this program, which no other test program's library reads.
 class SettingsFile {

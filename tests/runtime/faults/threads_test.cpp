@@ -4,50 +4,38 @@
 #include <latch>
 #include <thread>
 
-#include "tests/ngx_shim/game.hpp"
 #include "tests/runtime/faults/driver.hpp"
+#include "tests/support/player.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::ngx {
-namespace {
 
-namespace vk = engine::vk;
+using namespace games;
+
+namespace {
 
 /// One thread's view, with a command pool of its own. Catch2's assertions are for the main thread alone.
 class View {
 public:
-    explicit View(const Host& host) : host_(host), game_(host) {
-        game_.draw();
-        const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
-        pool_ = vk::create<decltype(pool_)>(context(), &VolkDeviceTable::vkCreateCommandPool, pool, "create a pool");
+    explicit View(const Rig& rig) : ngx_(rig.ngx()), player_(rig, {.by_hand = true}), commands_(rig.vulkan()) {
+        player_.draw(0);
     }
 
-    Result create() {
-        return api().CreateFeature1(host_.device(), nullptr, Feature::super_sampling, &game_.parameters(), &handle);
-    }
+    Result create() { return ngx_.create_feature(nullptr, Feature::super_sampling, player_.parameters(), handle); }
 
     /// Records a frame, and throws it away.
-    [[nodiscard]] Result evaluate(const Handle* feature) const {
-        const VolkDeviceTable& table = context().api();
-        const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                               .commandPool = pool_.get(),
-                                               .commandBufferCount = 1};
-        const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-        VkCommandBuffer cmd = VK_NULL_HANDLE;
-        vk::check(table.vkAllocateCommandBuffers(host_.device(), &info, &cmd), "allocate a command buffer");
-        vk::check(table.vkBeginCommandBuffer(cmd, &begin), "begin a command buffer");
-        const Result result = api().EvaluateFeature(cmd, feature, &game_.parameters(), nullptr);
-        table.vkFreeCommandBuffers(host_.device(), pool_.get(), 1, &cmd);
+    [[nodiscard]] Result evaluate(const Handle* feature) {
+        const Result result = ngx_.evaluate_feature(commands_.begin(), feature, player_.parameters());
+        commands_.drop();
         return result;
     }
 
     Handle* handle = nullptr;
 
 private:
-    [[nodiscard]] const vk::Context& context() const { return host_.gpu().context(); }
-
-    const Host& host_;
-    Game game_;
-    vk::Owned<VkCommandPool, &VolkDeviceTable::vkDestroyCommandPool> pool_;
+    const Ngx& ngx_;
+    Player player_;
+    VulkanCommands commands_;
 };
 
 /// Starts the jobs together, and waits for them all.
@@ -84,12 +72,12 @@ constexpr int rounds = 10;
 
 TEST_CASE("threads create, evaluate, release and query on two devices at once", "[threads]") {
     const FaultyDriver driver(FaultyDriver::Kernels::hollow);
-    const std::array<Host, 2> hosts;
+    const std::array<Rig, 2> rigs;
     std::deque<View> views;
-    for (const Host& host : hosts) {
-        FaultyDriver::restart(host);
-        views.emplace_back(host);
-        views.emplace_back(host);
+    for (const Rig& rig : rigs) {
+        rig.restart(FaultyDriver::loaders());
+        views.emplace_back(rig);
+        views.emplace_back(rig);
     }
     std::atomic<int> failures = 0;
     std::vector<std::function<void()>> jobs(2, [&] {
@@ -112,15 +100,15 @@ TEST_CASE("threads create, evaluate, release and query on two devices at once", 
 
 TEST_CASE("a feature may be released while other threads evaluate it", "[threads]") {
     const FaultyDriver driver(FaultyDriver::Kernels::hollow);
-    const Host host;
-    FaultyDriver::restart(host);
-    View owner(host);
-    const View other(host);
+    const Rig rig;
+    rig.restart(FaultyDriver::loaders());
+    View owner(rig);
+    View other(rig);
     std::atomic<int> wrong = 0;
     for (int round = 0; round < rounds; ++round) {
         REQUIRE(owner.create() == Result::success);
         std::latch evaluated(2);
-        const auto evaluate_until_gone = [&](const View& view) {
+        const auto evaluate_until_gone = [&](View& view) {
             Result result = view.evaluate(owner.handle);
             evaluated.count_down();
             wrong += failed(result);
@@ -138,16 +126,16 @@ TEST_CASE("a feature may be released while other threads evaluate it", "[threads
 
 TEST_CASE("a device may be shut down while other threads create on it, and its neighbour plays on", "[threads]") {
     const FaultyDriver driver(FaultyDriver::Kernels::hollow);
-    const Host leaving;
-    const Host staying;
-    FaultyDriver::restart(staying);
+    const Rig leaving;
+    const Rig staying;
+    staying.restart(FaultyDriver::loaders());
     View doomed(leaving);
     View neighbour(staying);
     REQUIRE(neighbour.create() == Result::success);
     const int64_t neighbour_bytes = driver.holdings().at("bytes");
     std::atomic<int> wrong = 0;
     for (int round = 0; round < rounds; ++round) {
-        FaultyDriver::restart(leaving);
+        leaving.restart(FaultyDriver::loaders());
         std::latch created(1);
         run_together({[&] {
                           Result result = doomed.create();
@@ -160,7 +148,7 @@ TEST_CASE("a device may be shut down while other threads create on it, and its n
                       },
                       [&] {
                           created.wait();
-                          wrong += failed(api().Shutdown1(leaving.device()));
+                          wrong += failed(leaving.ngx().shutdown());
                       },
                       [&] { wrong += failed(neighbour.evaluate(neighbour.handle)) + query_everything(); }});
         REQUIRE(driver.holdings().at("bytes") == neighbour_bytes);

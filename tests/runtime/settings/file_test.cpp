@@ -22,21 +22,19 @@ struct Parsed : ngx::Settings {
     settings::Warnings warnings;
 };
 
-Preset chosen(Rig& rig) {
-    return Player(rig).parameters().get<Preset>(key::chosen_preset).value();
+Preset chosen(const Rig& rig) {
+    return Player(rig).feature().preset();
 }
 
 /// The optimal, least and greatest render sizes for 1920x1080.
-std::string render_sizes(Rig& rig, Quality mode) {
-    const client::OwnedParameters parameters = rig.capabilities();
-    parameters->set(key::size.x, 1920);
-    parameters->set(key::size.y, 1080);
+std::string render_sizes(const Rig& rig, Quality mode) {
+    const OwnedParameters parameters = rig.ngx().capabilities();
+    set_pair(*parameters, key::size, 1920, 1080);
     parameters->set(key::quality, mode);
     REQUIRE(parameters->get_pointer<ngx::ParameterCallback>(key::optimal_settings_callback)(parameters.get()) ==
             Result::success);
     const auto size = [&](key::Pair keys) {
-        return client::to_string(
-            {parameters->get<uint32_t>(keys.x).value(), parameters->get<uint32_t>(keys.y).value()});
+        return to_string({parameters->get<uint32_t>(keys.x).value(), parameters->get<uint32_t>(keys.y).value()});
     };
     return size(key::out_size) + " " + size(key::min_render_size) + " " + size(key::max_render_size);
 }
@@ -139,7 +137,7 @@ TEST_CASE_METHOD(Row, "The variable goes before this program's section, and that
     CHECK(chosen(rig) == Preset::f);
     Ini::save("[SETTINGS_Tests.EXE]\nPreset=E\n[d4r]\nPreset=F\n");
     CHECK(chosen(rig) == Preset::e);
-    const Setting variable("D4R_PRESET", "f");
+    const Variable variable("D4R_PRESET", "f");
     CHECK(chosen(rig) == Preset::f);
 }
 
@@ -149,11 +147,11 @@ TEST_CASE_METHOD(Row, "Mistakes reach the log, and the game goes on", "[wine]") 
     CHECK(complained_once("d4r.ini line 2: Preset=Z is none of auto, E, F"));
 
     Ini::save("Backend=coopmat");
-    CHECK(Player(rig).parameters().get<ngx::Backend>(key::chosen_backend) == ngx::Backend::fp32);
+    CHECK(Player(rig).feature().backend() == ngx::Backend::fp32);
     CHECK(complained_once("Backend=coopmat needs device features"));
 
     Ini::save("");
-    const Setting variable("D4R_SHARPNESS", "2");
+    const Variable variable("D4R_SHARPNESS", "2");
     CHECK((play(rig, {}) == plain_film(rig)));
     CHECK(complained_once("D4R_SHARPNESS=2 is not"));
 }
@@ -194,10 +192,10 @@ TEST_CASE_METHOD(Row, "The log's level is the variable's, or else the file's") {
         const std::string log = settings::read_file(Ini::path().replace_filename("d4r.log")).value();
         return log.find("upscaling " + std::to_string(width) + "x16") != std::string::npos;
     };
-    const Setting unset("D4R_LOG", "");
+    const Variable unset("D4R_LOG", "");
     const Ini ini("Log=warning");
     CHECK_FALSE(is_logged(21));
-    const Setting variable("D4R_LOG", "info");
+    const Variable variable("D4R_LOG", "info");
     CHECK(is_logged(22));
 }
 #endif

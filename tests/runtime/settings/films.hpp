@@ -1,12 +1,12 @@
 #pragma once
 
 #include "ini.hpp"
-#include "tests/games/player.hpp"
+#include "tests/support/player.hpp"
 
 namespace d4r::games {
 
 /// Of a feature that is created under these settings.
-[[nodiscard]] inline Film film_with(Rig& rig, std::string_view settings, const Habits& habits = {}) {
+[[nodiscard]] inline Film film_with(const Rig& rig, std::string_view settings, const Habits& habits = {}) {
     const Ini ini(settings);
     return play(rig, habits);
 }

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <random>
 
+#include "tests/support/rig.hpp"
+
 namespace d4r::games {
 namespace {
 
@@ -26,7 +28,7 @@ public:
             folder = parent;
             return;
         }
-        const fs::path built = client::find_library();
+        const fs::path built = library_path();
         folder = fs::temp_directory_path() / ("d4r réglages " + std::to_string(std::random_device()()));
         fs::create_directory(folder);
         fs::copy_file(built, folder / built.filename());

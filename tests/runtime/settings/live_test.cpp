@@ -6,10 +6,10 @@ namespace {
 
 /// The first frame of a new history, which is the same whatever came before.
 Image fresh_picture(Player& player) {
-    return player.show(0, [](Shot&, ngx::Parameters& parameters, int) { parameters.set(key::reset, 1); });
+    return player.show(0, [](Frame& shot, int) { shot.values.reset = true; });
 }
 
-Image picture_with(Rig& rig, std::string_view settings) {
+Image picture_with(const Rig& rig, std::string_view settings) {
     const Ini ini(settings);
     Player player(rig);
     return fresh_picture(player);
@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Row, "A mistake made while playing is named, and gives the defa
 TEST_CASE_METHOD(Row, "A variable holds while the file changes", "[live]") {
     const Image expected = picture_with(rig, "Preset=F\nSharpness=1");
     const Ini ini;
-    const Setting variable("D4R_PRESET", "F");
+    const Variable variable("D4R_PRESET", "F");
     Player player(rig);
     Ini::save("Preset=E\nSharpness=1");
     CHECK(eventually([&] { return fresh_picture(player) == expected; }));

@@ -1,4 +1,4 @@
-# These play the game of tests/games, with a d4r.ini beside a copy of the library.
+# These play the test game, with a d4r.ini beside a copy of the library.
 settings_tests = executable(
   'settings_tests',
   'file_test.cpp',
@@ -7,17 +7,7 @@ settings_tests = executable(
   'overlay_test.cpp',
   is_windows ? '../../../engine/overlay/font.cpp' : 'threads_test.cpp',
   cpp_args: '-DD4R_DEFAULT_SETTINGS="@0@"'.format(meson.project_source_root() / 'ngx_shim/settings/d4r.ini'),
-  objects: [
-    games_tests.extract_objects(
-      'formats.cpp',
-      'player.cpp',
-      'rig.cpp',
-      'scene.cpp',
-      is_windows ? 'direct3d_rig.cpp' : 'vulkan_rig.cpp',
-    ),
-    is_windows ? [] : abi_tests.extract_objects('game.cpp', 'host.cpp'),
-  ],
-  dependencies: [catch2_dep, client_dep, settings_reader_dep, is_windows ? [] : test_support_dep],
+  dependencies: [game_support_dep, settings_reader_dep, is_windows ? [] : engine_dep],
   override_options: ['optimization=0'],
 )
 

@@ -6,9 +6,6 @@
 
 #include "engine/overlay/font.hpp"
 #include "films.hpp"
-#ifndef _WIN32
-#include "tests/games/vulkan_rig.hpp"
-#endif
 
 namespace d4r::games {
 namespace {
@@ -71,7 +68,7 @@ TEST_CASE_METHOD(Row, "Sharpening adds contrast with its strength, and keeps alp
 TEST_CASE_METHOD(Row, "Sharpening leaves a flat picture, and gives a lamp no black ring", "[overlay]") {
     const Ini ini("Sharpness=1");
     Player player(rig);
-    const Image picture = player.show(0, [](Shot& shot, ngx::Parameters&, int) {
+    const Image picture = player.show(0, [](Frame& shot, int) {
         fill(shot.colour, {0.25F, 0.25F, 0.25F, 1});
         for (uint32_t channel = 0; channel < 3; ++channel) shot.colour.at(12, 8, channel) = 60000;
     });
@@ -100,9 +97,9 @@ TEST_CASE_METHOD(Row, "The motion view shows what the game sends", "[overlay]") 
     const uint32_t flags = GENERATE(hdr_flags, ldr_flags & ~flag::motion_at_render_size);
     const float four_pixels = (flags & flag::motion_at_render_size) != 0 ? 2 : 4;
     const Ini ini("DebugView=motion");
-    Player player(rig, {.flags = flags, .motion = {"rg32f", {3, 5}}});
+    Player player(rig, {.flags = flags, .motion = {formats::rg32f, {3, 5}}});
     const auto shown = [&](float x, float y) {
-        const Image picture = player.show(0, [&](Shot& shot, ngx::Parameters&, int) { fill(shot.motion, {x, y}); });
+        const Image picture = player.show(0, [&](Frame& shot, int) { fill(shot.motion, {x, y}); });
         return std::array{seen(picture, {47, 31}, 0, flags), seen(picture, {0, 0}, 1, flags)};
     };
     CHECK(shown(0, 0) == std::array{0.5F, 0.5F});
@@ -114,10 +111,10 @@ TEST_CASE_METHOD(Row, "The motion view shows what the game sends", "[overlay]") 
 TEST_CASE_METHOD(Row, "The depth view shows near as bright, whichever way the game stores it", "[overlay]") {
     const uint32_t flags = GENERATE(hdr_flags, ldr_flags & ~flag::depth_inverted);
     const Ini ini("DebugView=depth");
-    Player player(rig, {.flags = flags, .depth = {"r32f", {4, 1}}});
+    Player player(rig, {.flags = flags, .depth = {formats::r32f, {4, 1}}});
     for (const auto& [nearness, grey] : {std::pair{1.0F, 1.0}, {1.0F / 256, 0.5}, {0.0F, 0.0}}) {
         const float depth = (flags & flag::depth_inverted) != 0 ? nearness : 1 - nearness;
-        const Image picture = player.show(0, [&](Shot& shot, ngx::Parameters&, int) { fill(shot.depth, {depth}); });
+        const Image picture = player.show(0, [&](Frame& shot, int) { fill(shot.depth, {depth}); });
         CHECK(seen(picture, {0, 0}, 1, flags) == Approx(grey).margin(1e-4));
     }
 }
@@ -138,7 +135,7 @@ TEST_CASE_METHOD(Row, "The rejection view is red where the history is dropped", 
     const Film film = player.play();
     CHECK(red_share(film.front()) == Approx(1));
     CHECK(red_share(film.back()) < 0.1);
-    const auto cut = [](Shot& shot, ngx::Parameters&, int) { fill(shot.colour, {1, 1, 1, 1}); };
+    const auto cut = [](Frame& shot, int) { fill(shot.colour, {1, 1, 1, 1}); };
     CHECK(red_share(player.show(clip_length, cut)) > 0.5);
 }
 
@@ -151,7 +148,7 @@ TEST_CASE_METHOD(Row, "The indicator tells what runs, and leaves the rest of the
         player.parameters().set("DLSS.Indicator.Invert.Y.Axis", upside_down);
         Image picture;
         for (int frame = 0; frame < 3; ++frame) {
-            picture = player.show(frame, [&](Shot& shot, ngx::Parameters&, int) { fill(shot.exposure, {exposure}); });
+            picture = player.show(frame, [&](Frame& shot, int) { fill(shot.exposure, {exposure}); });
         }
         return picture;
     };
@@ -162,17 +159,17 @@ TEST_CASE_METHOD(Row, "The indicator tells what runs, and leaves the rest of the
     CAPTURE(time);
     REQUIRE((time.starts_with("GPU ") && time.ends_with(" MS")));
     CHECK(std::stod(time.substr(4)) > 0);
-    CHECK((cropped(picture, {0, 33}, {112, 15}) == cropped(third_frame("Preset=F", 0), {0, 33}, {112, 15})));
+    CHECK((picture.cropped({0, 33}, {112, 15}) == third_frame("Preset=F", 0).cropped({0, 33}, {112, 15})));
     CHECK(read_line(third_frame("Indicator=on", 1), 0, 1 / exposure, true) == "D4R E FP32");
 }
 
-void check_output_formats(Rig& rig, std::initializer_list<const char*> formats) {
+void check_output_formats(const Rig& rig, std::initializer_list<Format> outputs) {
     for (const char* settings : {"Sharpness=1\nIndicator=on", "DebugView=motion"}) {
         const Ini ini(settings);
         // The box is larger than this picture, and must stop at its edge.
         const Image exact = Player(rig).show(0);
-        for (const char* format : formats) {
-            CAPTURE(settings, format);
+        for (const Format& format : outputs) {
+            CAPTURE(settings, format.name);
             Player player(rig, {.output = {.format = format, .origin = {5, 3}, .size = {90, 50}}});
             CHECK(rounding_error({player.show(0)}, {exact}, format) <= 1.01);
         }
@@ -180,14 +177,13 @@ void check_output_formats(Rig& rig, std::initializer_list<const char*> formats) 
 }
 
 TEST_CASE_METHOD(Row, "The overlay keeps to its rectangle, in every output format", "[overlay][wine]") {
-    check_output_formats(rig, {"rgba16f", "rg11b10f", "rgba16", "rgb10a2", "rgba8"});
+    check_output_formats(rig, {formats::rgba16f, formats::rg11b10f, formats::rgba16, formats::rgb10a2, formats::rgba8});
 }
 
 #ifndef _WIN32
 TEST_CASE_METHOD(Row, "The overlay works before Vulkan 1.3", "[overlay]") {
-    const std::unique_ptr<Rig> older = make_vulkan_rig({.api_version = VK_API_VERSION_1_1});
-    REQUIRE(older->init() == Result::success);
-    check_output_formats(*older, {"rgba16f", "rgb10a2"});
+    const Rig older({.features = 0, .vulkan_version = VK_API_VERSION_1_1});
+    check_output_formats(older, {formats::rgba16f, formats::rgb10a2});
 }
 #endif
 

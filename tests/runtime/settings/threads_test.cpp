@@ -6,14 +6,14 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "ini.hpp"
-#include "tests/ngx_shim/game.hpp"
+#include "tests/support/player.hpp"
 #include "tools/gpu/interposer.hpp"
 
 namespace d4r::ngx {
-namespace {
 
-using games::eventually;
-using games::Ini;
+using namespace games;
+
+namespace {
 
 struct Driver {
     template <test::FunctionName name, typename Function, typename... Arguments>
@@ -49,14 +49,10 @@ struct Driver {
 /// A game that is playing with the default settings, on the Driver above.
 struct Playing {
     Playing() {
-        const engine::BorrowedDevice& vk = host.gpu().borrowed();
-        test::Interposer<Driver>::next = vk.get_device_proc_addr;
-        REQUIRE(api().Shutdown1(vk.device) == Result::success);
-        REQUIRE(api().Init_Ext2(1, L".", vk.instance, vk.physical_device, vk.device, vk.get_instance_proc_addr,
-                                test::Interposer<Driver>::get_device_proc_addr, api_version,
-                                &logging_info()) == Result::success);
-        game->parameters().set(key::reset, 1);
-        plain = game->play(2);
+        test::Interposer<Driver>::next = vkGetDeviceProcAddr;
+        rig.restart({.device = test::Interposer<Driver>::get_device_proc_addr});
+        REQUIRE(player->create() == Result::success);
+        plain = player->advance(2, [](Frame& shot, int) { shot.values.reset = true; });
         std::ignore = take_log();
         Driver::costs = 0;
         Driver::background_builds = 0;
@@ -64,9 +60,9 @@ struct Playing {
         Driver::is_full = false;
     }
 
-    [[nodiscard]] Picture picture() const {
-        REQUIRE(game->evaluate() == Result::success);
-        return game->output.read();
+    [[nodiscard]] Image picture() const {
+        REQUIRE(player->evaluate() == Result::success);
+        return player->picture();
     }
 
     /// Plays on until the driver is busy with the change, and keeps it so.
@@ -77,9 +73,9 @@ struct Playing {
     }
 
     Ini ini;
-    Host host;
-    std::unique_ptr<Game> game = std::make_unique<Game>(host);
-    Picture plain;
+    Rig rig;
+    std::unique_ptr<Player> player = std::make_unique<Player>(rig, Habits{.by_hand = true});
+    Image plain;
 };
 
 std::thread free_driver_soon() {
@@ -123,10 +119,10 @@ TEST_CASE_METHOD(Playing, "A preset that does not fit is reported, and the old o
 
 TEST_CASE_METHOD(Playing, "Release waits for no change, and Shutdown for one pipeline", "[live]") {
     hold_change("Preset=F");
-    game.reset();
+    player.reset();
     CHECK(Driver::is_building);
     std::thread driver = free_driver_soon();
-    CHECK(api().Shutdown1(host.device()) == Result::success);
+    CHECK(rig.ngx().shutdown() == Result::success);
     CHECK_FALSE(Driver::is_building);
     CHECK(Driver::background_builds == 1);
     driver.join();

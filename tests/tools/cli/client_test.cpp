@@ -23,7 +23,7 @@ double reprojection_error(const Frame& now, const Frame& before, float scale) {
         for (uint32_t x = 0; x < size.width; ++x) {
             const auto source = [&](uint32_t pixel, uint32_t axis, uint32_t length) {
                 const float position =
-                    pixel - now.jitter[axis] + scale * now.motion.at(x, y, axis) + before.jitter[axis];
+                    pixel - now.values.jitter[axis] + scale * now.motion.at(x, y, axis) + before.values.jitter[axis];
                 return std::clamp(position, 0.0F, length - 1.001F);
             };
             const float u = source(x, 0, size.width);
@@ -82,7 +82,7 @@ TEST_CASE("Bicubic takes the jitter out of a ramp", "[score]") {
 TEST_CASE("Packing to halves fills alpha and does not overflow", "[texels]") {
     Image image({1, 1}, 3);
     std::ranges::copy(std::array{-0.375F, 1e9F, 0x1p-24F}, image.values().begin());
-    const Image stored = unpack(pack(image, Format::rgba16f), image.size(), Format::rgba16f);
+    const Image stored = unpack(pack(image, formats::rgba16f), image.size(), formats::rgba16f);
     CHECK(std::vector(stored.values().begin(), stored.values().end()) ==
           std::vector{-0.375F, 65504.0F, 0x1p-24F, 1.0F});
 }
@@ -101,7 +101,8 @@ TEST_CASE("The scene's jitter has NGX's sign", "[scene]") {
     const Frame frame = render_scene(scene, 2);
     const Image reference = render_scene_reference(scene, 2);
     const auto score = [&](float x, float y) {
-        return psnr(bicubic(frame.colour, scene.output, {x * frame.jitter[0], y * frame.jitter[1]}), reference);
+        return psnr(bicubic(frame.colour, scene.output, {x * frame.values.jitter[0], y * frame.values.jitter[1]}),
+                    reference);
     };
     CHECK(score(1, 1) > score(-1, 1));
     CHECK(score(1, 1) > score(1, -1));

@@ -41,7 +41,7 @@ void store_scene(const std::filesystem::path& folder, const SceneDesc& scene, ui
         const Frame frame = render_scene(scene, index);
         const std::string input = fmt::format("entrée {}.exr", index);
         write_exr(folder / input, all_channels(frame), input_channels, ExrPrecision::single);
-        nlohmann::json entry{{"input", input}, {"jitter", frame.jitter}};
+        nlohmann::json entry{{"input", input}, {"jitter", frame.values.jitter}};
         if (index >= first_scored) {
             const std::string reference = fmt::format("reference-{}.exr", index);
             write_exr(folder / reference, render_scene_reference(scene, index), rgb_channels, ExrPrecision::single);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -6,13 +7,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "stored_scene.hpp"
 #include "tools/client/exr.hpp"
 #include "tools/client/game.hpp"
 #include "tools/client/scene.hpp"
 #include "tools/client/score.hpp"
 #include "tools/client/sequence.hpp"
-#include "tools/client/vulkan_host.hpp"
-#include "stored_scene.hpp"
 
 using namespace d4r::client;
 using namespace d4r::test;
@@ -46,7 +46,7 @@ TEST_CASE("upscale gives what a game gets from the same frames", "[upscale]") {
     if (auto_exposure) arguments.emplace_back("--auto-exposure");
     CHECK(work.succeed(arguments).empty());
 
-    VulkanHost host({.library = D4R_LIBRARY});
+    const Host host({.library = D4R_LIBRARY});
     Game game(host, {render, output, hdr, depth_inverted, auto_exposure, d4r::ngx::Preset::e, d4r::ngx::Backend::fp16});
     for (uint32_t index = 0; index < frame_count; ++index) {
         game.evaluate(render_scene(scene, index));
@@ -120,6 +120,26 @@ TEST_CASE("upscale refuses a bad file before it starts", "[upscale][refusal]") {
         write_sequence(work, {.render = render, .output = output}, /*with_references=*/false);
         refuses("no frame has a \"reference\"");
     }
+}
+
+TEST_CASE("A pipe in place of any file that is read is refused at once", "[upscale][refusal]") {
+    const std::string file = GENERATE("clip/sequence.json", "clip/entrée 4.exr", "clip/reference-4.exr", "pipe");
+    CAPTURE(file);
+    const Workspace work;
+    write_sequence(work, {.render = render, .output = output});
+    std::filesystem::remove(work / file);
+    REQUIRE(mkfifo((work / file).c_str(), 0600) == 0);
+    const auto refuses = [&](const Arguments& arguments, const std::string& words) {
+        Arguments command{"timeout", "60", D4R_PROGRAM};
+        command.insert(command.end(), arguments.begin(), arguments.end());
+        check_refusal(work.run(command), words);
+    };
+    const std::string reason = file + ": is not a regular file";
+    if (file != "pipe") return refuses({"upscale", "clip", "--score"}, reason);
+    refuses({"upscale", file, "--score"}, reason);
+    refuses({"upscale", "clip", "--score", "--library", file}, reason);
+    refuses({"upscale", "clip", "--score", "--model", file}, "the model cannot be read");
+    refuses({"replay", file}, file + ": is not a file");
 }
 
 TEST_CASE("upscale says when it cannot write", "[upscale]") {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "tools/client/error.hpp"
 #include "ngx_shim/capture/texel_layout.hpp"
 #include "replay/listing.hpp"
+#include "tools/client/error.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -22,6 +22,12 @@ void set_numbers(ngx::Parameters& parameters, const Values& values) {
         if (const auto* integer = std::get_if<uint32_t>(&value)) parameters.set(name.c_str(), *integer);
         if (const auto* real = std::get_if<float>(&value)) parameters.set(name.c_str(), *real);
     }
+}
+
+void set_numbers(ngx::Parameters& parameters, const Call& call) {
+    set_numbers(parameters, call.parameters);
+    set_numbers(parameters, call.in_force);
+    parameters.set(key::ignore_settings, 1U);
 }
 
 std::optional<key::Pair> base_keys(Role role) {
@@ -64,16 +70,8 @@ Texels cropped(const Image& image, const Texels& texture) {
 
 }  // namespace
 
-Player::Player(client::VulkanHost& host, Reader& capture, Choices choices)
-    : host_(host), capture_(capture), choices_(std::move(choices)), unsubmitted_(host.device()) {}
-
-client::OwnedParameters Player::parameters_of(const Call& call) {
-    client::OwnedParameters parameters = host_.create_parameters();
-    set_numbers(*parameters, call.parameters);
-    set_numbers(*parameters, call.in_force);
-    parameters->set(key::ignore_settings, 1U);
-    return parameters;
-}
+Player::Player(client::Host& host, Reader& capture, Choices choices)
+    : host_(host), capture_(capture), choices_(std::move(choices)), unsubmitted_(host.vulkan()) {}
 
 ngx::Backend Player::backend_for(const Call& call) const {
     if (choices_.backend) return *choices_.backend;
@@ -81,7 +79,7 @@ ngx::Backend Player::backend_for(const Call& call) const {
     const uint32_t needs = recorded == ngx::Backend::coopmat ? ngx::device_feature::all
                            : recorded == ngx::Backend::fp16  ? ngx::device_feature::shader_float16
                                                              : 0;
-    if ((host_.device().enabled_features() & needs) == needs) return recorded;
+    if ((host_.vulkan().enabled_features() & needs) == needs) return recorded;
     fmt::print(stderr, "It was recorded with backend {}, which this device cannot run\n", name(recorded));
     return ngx::Backend::automatic;
 }
@@ -91,7 +89,10 @@ const Player::Feature& Player::create(const Call& call) {
     if (features_.size() == max_live_features) {
         throw FormatError(fmt::format("is past the limit of {} features at a time", max_live_features));
     }
-    const client::OwnedParameters parameters = parameters_of(call);
+    auto created = std::make_unique<client::NgxFeature>(host_.ngx());
+    ngx::Parameters* const parameters = &created->parameters();
+    set_numbers(*parameters, call);
+    parameters->set(key::device_features, host_.vulkan().enabled_features());
     if (choices_.preset) parameters->set(key::preset, *choices_.preset);
     parameters->set(key::backend, backend_for(call));
     const std::string model = note_of(call, note::model);
@@ -102,8 +103,9 @@ const Player::Feature& Player::create(const Call& call) {
         fmt::print(stderr, "It was recorded with the model {}, which --model must name for the same result\n", model);
     }
 
+    host_.device().run([&](void* commands) { created->create(commands); });
     const auto number = [&](const char* name) { return parameters->get<uint32_t>(name).value_or(0); };
-    return features_[call.feature] = {.handle = host_.create_feature(*parameters),
+    return features_[call.feature] = {.created = std::move(created),
                                       .preset = ngx::Preset{number(key::chosen_preset)},
                                       .backend = ngx::Backend{number(key::chosen_backend)},
                                       .output = {number(key::out_size.x), number(key::out_size.y)},
@@ -117,40 +119,44 @@ const Player::Feature& Player::feature(const Call& call) const {
 }
 
 client::Texture& Player::texture_for(const Image& image) {
-    using Use = client::TextureDesc::Role;
-    const client::VulkanTextureDesc desc{.size = {image.texture.width, image.texture.height},
-                                         .format = image.format,
-                                         .texel_bytes = texel_layout(image.format)->bytes,
-                                         .role = image.role == Role::output ? Use::output : Use::input};
-    Target& target = targets_[image.role];
-    if (!target.texture || target.desc != desc) {
-        target.texture.reset();
-        target = {desc, host_.create_vulkan_texture(desc)};
+    const client::TextureDesc desc{.size = {image.texture.width, image.texture.height},
+                                   .format = {.vulkan = image.format, .bytes = texel_layout(image.format)->bytes},
+                                   .usage = image.role == Role::output ? client::output_usage : client::Usage{}};
+    std::unique_ptr<client::Texture>& texture = textures_[image.role];
+    if (!texture || texture->desc().size != desc.size || texture->desc().format.vulkan != image.format) {
+        texture.reset();
+        texture = host_.device().create_texture(desc);
     }
-    return *target.texture;
+    return *texture;
 }
 
 Texels Player::evaluate(size_t call_index) {
     const Call& call = capture_.calls()[call_index];
-    const ngx::Handle& handle = *feature(call).handle;
-    const client::OwnedParameters parameters = parameters_of(call);
+    const ngx::Handle* handle = feature(call).created->handle();
+    client::NgxFeature keys(host_.ngx());  // each call starts from none
+    ngx::Parameters* const parameters = &keys.parameters();
+    set_numbers(*parameters, call);
     for (const Image& image : call.images) {
         client::Texture& texture = texture_for(image);
         if (call.submitted && image.role != Role::output) {
             texture.upload(padded(image, capture_.texels(call_index, image.role)));
         }
-        parameters->set(resource_keys.at(static_cast<size_t>(image.role)), texture.resource());
+        keys.set_texture(resource_keys.at(static_cast<size_t>(image.role)), &texture);
         // A front may have used a texture of its own, in which the region starts elsewhere.
         if (const std::optional<key::Pair> base = base_keys(image.role)) {
             parameters->set(base->x, image.origin.x);
             parameters->set(base->y, image.origin.y);
         }
     }
+    const auto record = [&](void* commands) {
+        client::check(host_.ngx().evaluate_feature(commands, handle, *parameters), "upscale a frame");
+    };
     if (!call.submitted) {
-        unsubmitted_.discard([&](VkCommandBuffer commands) { host_.record_evaluate(commands, handle, *parameters); });
+        unsubmitted_.record(record);
+        unsubmitted_.drop();
         return {};
     }
-    host_.evaluate(handle, *parameters);
+    host_.device().run(record);
     const Image& output = *call.image(Role::output);
     return cropped(output, texture_for(output).download());
 }

@@ -3,23 +3,25 @@
 
 #include <map>
 
-#include "tools/client/vulkan_host.hpp"
 #include "ngx_shim/capture/reader.hpp"
 #include "replay/choices.hpp"
+#include "tools/client/host.hpp"
+#include "tools/client/ngx.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::cli {
 
 class Player {
 public:
     struct Feature {
-        client::OwnedFeature handle;
+        std::unique_ptr<client::NgxFeature> created;
         ngx::Preset preset = ngx::Preset::automatic;
         ngx::Backend backend = ngx::Backend::automatic;
         client::Size output;
         bool hdr = false;
     };
 
-    Player(client::VulkanHost& host, ngx::capture::Reader& capture, Choices choices);
+    Player(client::Host& host, ngx::capture::Reader& capture, Choices choices);
 
     /// Takes the place of a feature of the same number.
     const Feature& create(const ngx::capture::Call& call);
@@ -30,20 +32,14 @@ public:
     [[nodiscard]] const Feature& feature(const ngx::capture::Call& call) const;
 
 private:
-    struct Target {
-        client::VulkanTextureDesc desc;
-        std::unique_ptr<client::Texture> texture;
-    };
-
-    [[nodiscard]] client::OwnedParameters parameters_of(const ngx::capture::Call& call);
     [[nodiscard]] ngx::Backend backend_for(const ngx::capture::Call& call) const;
     client::Texture& texture_for(const ngx::capture::Image& image);
 
-    client::VulkanHost& host_;
+    client::Host& host_;
     ngx::capture::Reader& capture_;
     Choices choices_;
     client::VulkanCommands unsubmitted_;
-    std::map<ngx::capture::Role, Target> targets_;
+    std::map<ngx::capture::Role, std::unique_ptr<client::Texture>> textures_;
     std::map<uint32_t, Feature> features_;
 };
 

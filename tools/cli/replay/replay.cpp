@@ -5,13 +5,13 @@
 #include <cerrno>
 #include <fstream>
 
-#include "tools/client/exr.hpp"
-#include "tools/client/files.hpp"
 #include "commands.hpp"
 #include "replay/listing.hpp"
 #include "replay/pictures.hpp"
 #include "replay/player.hpp"
 #include "report.hpp"
+#include "tools/client/exr.hpp"
+#include "tools/client/files.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -71,8 +71,8 @@ private:
         }
         if (call.kind == Kind::create) {
             const Player::Feature& feature = player_.create(call);
-            fmt::print(stderr, "{}: feature {}, preset {}, backend {}, output {}\n", host_.device_name(), call.feature,
-                       name(feature.preset), name(feature.backend), to_string(feature.output));
+            fmt::print(stderr, "{}: feature {}, preset {}, backend {}, output {}\n", host_.device().name(),
+                       call.feature, name(feature.preset), name(feature.backend), to_string(feature.output));
         }
     }
 
@@ -100,7 +100,7 @@ private:
 
     const ReplayOptions& options_;
     Reader& capture_;
-    client::VulkanHost host_;
+    client::Host host_;
     Player player_;
     std::vector<FrameResult> results_;
 };
@@ -162,8 +162,7 @@ void report_refusals(const Reader& capture) {
 }
 
 void replay_file(const fs::path& file, const ReplayOptions& options) {
-    std::ifstream stream(file, std::ios::binary);
-    if (!stream) throw FileError(file, "cannot be read: " + std::generic_category().message(errno));
+    std::ifstream stream = client::open_file(file);
     Reader capture(stream);
     if (options.list) return print_calls(capture);
     if (capture.frame_count() == 0) throw FileError(file, "holds no whole frame; --list shows its other calls");

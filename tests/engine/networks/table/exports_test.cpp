@@ -1,7 +1,7 @@
 // Preset lite and the Model setting, as a game and its player meet them.
 #include "engine/base/embedded.hpp"
 #include "tests/engine/networks/table/tables.hpp"
-#include "tests/ngx_shim/game.hpp"
+#include "tests/support/player.hpp"
 #include "tools/gpu/half.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
@@ -13,23 +13,14 @@
 #include <fstream>
 
 namespace d4r::ngx {
+
+using namespace games;
+
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr int frames = 4;
-
-/// Sets a variable for as long as it lives.
-class Variable {
-public:
-    Variable(const char* name, const char* value) : name_(name) { setenv(name, value, 1); }
-    ~Variable() { unsetenv(name_); }
-    Variable(const Variable&) = delete;
-    Variable& operator=(const Variable&) = delete;
-
-private:
-    const char* name_;
-};
 
 /// A file that the Model setting names.
 class ModelSetting {
@@ -60,63 +51,40 @@ bool has_logged(std::string_view text) {
 }
 
 struct Outcome {
-    Picture picture;
+    Image picture;
     std::optional<Preset> chosen;
 };
 
-Outcome play(const Host& host, Preset asked = Preset::automatic) {
-    Game game(host);
-    game.parameters().set(key::preset, asked);
-    return {game.play(frames), game.parameters().get<Preset>(key::chosen_preset)};
-}
-
-PFN_vkGetInstanceProcAddr real_lookup = nullptr;
-PFN_vkGetPhysicalDeviceProperties real_properties = nullptr;
-
-void VKAPI_CALL integrated_properties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
-    real_properties(gpu, properties);
-    properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-}
-
-/// The loader's, except that the GPU calls itself integrated.
-PFN_vkVoidFunction VKAPI_CALL integrated_lookup(VkInstance instance, const char* name) {
-    const PFN_vkVoidFunction function = real_lookup(instance, name);
-    if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return function;
-    real_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(function);
-    return reinterpret_cast<PFN_vkVoidFunction>(integrated_properties);
+Outcome play_with(const Rig& rig, Preset asked = Preset::automatic) {
+    Player player(rig, {.preset = asked});
+    return {player.advance(frames), player.feature().preset()};
 }
 
 }  // namespace
 
 TEST_CASE("preset lite shows the scene", "[exports]") {
-    const auto [backend, features] =
-        GENERATE(std::pair(engine::Backend::fp32, 0U), std::pair(engine::Backend::coopmat, device_feature::all));
-    const Host host(backend);
-    Game game(host);
-    game.parameters().set("D4R.Preset", 256U);
-    game.parameters().set(key::device_features, features);
-    const Picture picture = game.play(8);
-    CHECK(game.parameters().get<Preset>(key::chosen_preset) == Preset::lite);
-    CHECK(difference(picture, game.truth()) < faithful);
+    const Rig rig({.features = GENERATE(0U, device_feature::all)});
+    Player player(rig, {.scene = smooth_scene, .preset = Preset{256}});
+    const Image picture = player.advance(8);
+    CHECK(player.feature().preset() == Preset::lite);
+    CHECK(difference(picture, player.truth()) < faithful);
 }
 
 TEST_CASE("an integrated GPU gets lite, whatever the ratio or the hint, unless the user says otherwise", "[exports]") {
-    const Host host;
-    const engine::BorrowedDevice& vk = host.gpu().borrowed();
-    real_lookup = vk.get_instance_proc_addr;
-    REQUIRE(api().Shutdown1(vk.device) == Result::success);
-    REQUIRE(api().Init_Ext2(1, L".", vk.instance, vk.physical_device, vk.device, integrated_lookup,
-                            vk.get_device_proc_addr, api_version, &logging_info()) == Result::success);
-    const auto chosen = [&](const Habits& habits) {
-        Game game(host, habits);
-        game.parameters().set("PerfQualityValue", 2);
-        game.parameters().set("DLSS.Hint.Render.Preset.Quality", Preset::f);
-        REQUIRE(game.create() == Result::success);
-        return game.parameters().get<Preset>(key::chosen_preset);
+    const Rig rig;
+    rig.restart(
+        {.instance = disguised_loader([](auto& gpu) { gpu.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU; })});
+    const auto chosen = [&](Habits habits) {
+        habits.by_hand = true;
+        Player player(rig, habits);
+        player.parameters().set("PerfQualityValue", 2);
+        player.parameters().set("DLSS.Hint.Render.Preset.Quality", Preset::f);
+        REQUIRE(player.create() == Result::success);
+        return player.feature().preset();
     };
     CHECK(chosen({}) == Preset::lite);
     CHECK(has_logged("preset lite (an integrated GPU)"));
-    CHECK(chosen({.render = Habits{}.output}) == Preset::lite);
+    CHECK(chosen({.render = BallScene{}.output}) == Preset::lite);
     const Variable preset("D4R_PRESET", "E");
     CHECK(chosen({}) == Preset::e);
 }
@@ -125,11 +93,11 @@ TEST_CASE("the Model setting runs the user's weights, of any kind of network", "
     const auto [preset, network] =
         GENERATE(std::pair(Preset::lite, engine::Preset::lite), std::pair(Preset::e, engine::Preset::e),
                  std::pair(Preset::m, engine::Preset::m));
-    const Host host;
-    const Picture own = play(host, preset).picture;
+    const Rig rig;
+    const Image own = play_with(rig, preset).picture;
     const ModelSetting setting;
     setting.write(engine::model_file(network));
-    const Outcome copy = play(host);
+    const Outcome copy = play_with(rig);
     CHECK(copy.chosen == preset);
     CHECK(copy.picture == own);
     CHECK(has_logged("with the Model setting's weights"));
@@ -138,31 +106,31 @@ TEST_CASE("the Model setting runs the user's weights, of any kind of network", "
     engine::Model retrained = shipped(network);
     std::ranges::fill(std::ranges::find(retrained.layers, "head", &engine::Layer::name)->bias, test::to_half(1));
     setting.write(test::file_of(retrained));
-    CHECK(difference(play(host).picture, own) > 0);
+    CHECK(difference(play_with(rig).picture, own) > 0);
 }
 
 TEST_CASE("a new shape of network needs only its file", "[exports]") {
-    const Host host;
-    const Picture own_e = play(host, Preset::e).picture;
+    const Rig rig;
+    const Image own_e = play_with(rig, Preset::e).picture;
     const ModelSetting setting;
     std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): repeatable
     setting.write(test::file_of(test::random_table(3, random)));
-    const Outcome outcome = play(host);
+    const Outcome outcome = play_with(rig);
     CHECK(outcome.chosen == Preset::lite);
     CHECK(has_logged("with the Model setting's weights"));
     CHECK(difference(outcome.picture, own_e) < 1);
 
-    CHECK(play(host, Preset::e).picture == own_e);
+    CHECK(play_with(rig, Preset::e).picture == own_e);
     CHECK(has_logged("without the Model setting, which is for another preset"));
 }
 
 TEST_CASE("a bad model is rejected with the reason, and the game goes on without it", "[exports]") {
-    const Host host;
+    const Rig rig;
     const ModelSetting setting;
     const auto rejected = [&](const std::string& reason) {
-        Game game(host);
-        REQUIRE(game.create() == Result::success);
-        CHECK(game.parameters().get<Preset>(key::chosen_preset) == Preset::e);
+        Player player(rig, {.by_hand = true});
+        REQUIRE(player.create() == Result::success);
+        CHECK(player.feature().preset() == Preset::e);
         CHECK(has_logged("Model=" + setting.path.string() + ": the model " + reason));
     };
     rejected("cannot be read: No such file");

@@ -8,11 +8,10 @@ if not is_windows
       'reference.cpp',
       'table_test.cpp',
       'tables.cpp',
-      objects: abi_tests.extract_objects('game.cpp', 'host.cpp'),
-      dependencies: [ngx_abi_dep, test_support_dep, dl_dep],
+      dependencies: test_support_dep,
     ),
     depends: ngx_library,
-    env: abi_environment + {'D4R_NGX_LIBRARY': ngx_library.full_path()},
+    env: abi_environment,
     suite: 'catch2',
     timeout: 600,
   )

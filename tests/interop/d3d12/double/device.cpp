@@ -32,7 +32,7 @@ void unimplemented() {
 }
 
 Device::Device()
-    : vulkan_({.device_features = wanted_features, .robust = true}),
+    : vulkan_({.features = wanted_features, .robust = true}),
       features_(vkGetInstanceProcAddr, vulkan_.instance(), vulkan_.gpu(), wanted_features) {
     // vulkan-1.dll forwards to a DLL of Wine's without keeping it loaded, and DXVK frees that one with its adapter.
     HMODULE loader = nullptr;

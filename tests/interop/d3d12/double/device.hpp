@@ -1,9 +1,11 @@
 // A stand-in for vkd3d-proton's d3d12.dll: textures, copies and barriers on a real Vulkan device, and the interop.
 #pragma once
 
-#include "tools/client/vulkan_device.hpp"
-#include "ngx/device_features.hpp"
+// First, since it chooses the form of COM for every Windows header after it.
 #include "object.hpp"
+
+#include "ngx/device_features.hpp"
+#include "tools/client/vulkan_device.hpp"
 
 namespace d4r::test::vkd3d {
 

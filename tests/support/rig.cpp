@@ -1,0 +1,198 @@
+#include "tests/support/rig.hpp"
+
+#include <catch2/reporters/catch_reporter_event_listener.hpp>
+#include <catch2/reporters/catch_reporter_registrars.hpp>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+#include "tools/client/files.hpp"
+#include "tools/client/library.hpp"
+#include "tools/client/vulkan_device.hpp"
+#include "tools/gpu/interposer.hpp"
+
+namespace d4r::games {
+namespace {
+
+#ifdef _WIN32
+constexpr bool is_windows = true;
+#else
+constexpr bool is_windows = false;
+#endif
+
+std::mutex log_mutex;
+std::vector<std::string> log_lines;
+
+void keep_line(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
+    const std::scoped_lock lock(log_mutex);
+    log_lines.emplace_back(message);
+}
+
+bool is_one_line_with(const std::vector<std::string>& lines, std::string_view words) {
+    for (const std::string& line : lines) UNSCOPED_INFO("logged: " << line);
+    return lines.size() == 1 && lines[0].find(words) != std::string::npos;
+}
+
+const Library& library() {
+    static const Library loaded(utf8_path(library_path()));
+    return loaded;
+}
+
+HostOptions host_options(DeviceOptions device) {
+    device.validate = !is_windows;
+    return {.device = std::move(device), .library = library_path(), .initialise = false};
+}
+
+struct CostCounter {
+    template <test::FunctionName name, typename Function, typename... Arguments>
+    static auto call(Function real, Arguments... arguments) {
+        constexpr std::string_view function = name.view();
+        if (function == "vkAllocateMemory" || function == "vkCreateDescriptorPool") ++counted.allocations;
+        if (function == "vkCreateComputePipelines") ++counted.pipelines;
+        if (function.find("Wait") != std::string_view::npos) ++counted.waits;
+        return real(arguments...);
+    }
+
+    static inline Costs counted;
+};
+
+Api api_of_this_run() {
+    if (!is_windows) return Api::vulkan;
+    const char* wanted = std::getenv("GAMES_API");
+    for (const Api api : all_apis) {
+        if (wanted != nullptr && name(api) == wanted) return api;
+    }
+    throw Error("GAMES_API must be vulkan, d3d11 or d3d12");
+}
+
+std::unique_ptr<Rig> shared_rig;
+
+const Rig& rig_for_a_row() {
+    if (!shared_rig) {
+        shared_rig = std::make_unique<Rig>(DeviceOptions{.api = api_of_this_run(), .features = 0}, Rig::Start::bare);
+        shared_rig->ngx().has_vague_ranges = true;
+        test::Interposer<CostCounter>::next = vkGetDeviceProcAddr;
+    }
+    std::ignore = take_log();
+    REQUIRE(shared_rig->init({.device = test::Interposer<CostCounter>::get_device_proc_addr}) == Result::success);
+    return *shared_rig;
+}
+
+/// Validation names whatever the library has left on the device when that is destroyed.
+class RigCloser final : public Catch::EventListenerBase {
+public:
+    using EventListenerBase::EventListenerBase;
+
+    void testRunEnded(const Catch::TestRunStats& /*stats*/) override {
+        test::ValidationCheck::tests_are_over = true;
+        if (shared_rig) shared_rig->ngx().shutdown();
+        shared_rig.reset();
+    }
+};
+
+CATCH_REGISTER_LISTENER(RigCloser)
+
+}  // namespace
+
+std::string library_path() {
+    if (const char* path = std::getenv("D4R_NGX_LIBRARY")) return path;
+    return is_windows ? to_string(find_library()) : D4R_LIBRARY;  // under Wine, tests run beside copies of the DLLs
+}
+
+void* find_symbol(const char* name) {
+    return library().symbol(name);
+}
+
+const ngx::vulkan::Exports& api() {
+    static const auto exports = library().exports<ngx::vulkan::Exports>();
+    return exports;
+}
+
+OwnedParameters new_parameters() {
+    ngx::Parameters* parameters = nullptr;
+    REQUIRE(api().AllocateParameters(&parameters) == Result::success);
+    return {parameters, api().DestroyParameters};
+}
+
+const ngx::CommonInfo& logging_info() {
+    static const ngx::CommonInfo info{.log = keep_line, .log_level = ngx::LogLevel::on, .log_exclusive = true};
+    return info;
+}
+
+std::vector<std::string> take_log() {
+    const std::scoped_lock lock(log_mutex);
+    return std::exchange(log_lines, {});
+}
+
+std::vector<std::string> take_complaints() {
+    std::vector<std::string> lines = take_log();
+    std::erase_if(lines, [](const std::string& line) { return line.starts_with("d4r info"); });
+    return lines;
+}
+
+bool logged_once(std::string_view words) {
+    return is_one_line_with(take_log(), words);
+}
+
+bool complained_once(std::string_view words) {
+    return is_one_line_with(take_complaints(), words);
+}
+
+Rig::Rig(const DeviceOptions& options, Start start) try : Host(host_options(options)), start_(start) {
+    if (options.api == Api::vulkan && vulkan().enabled_features() != options.features) {
+        throw Unavailable("this GPU lacks features that the test needs");
+    }
+    if (start == Start::bare) return;
+    REQUIRE(init() == Result::success);
+    std::ignore = take_log();
+} catch (const Unavailable& reason) {
+    SKIP(reason.what());
+}
+
+Rig::~Rig() {
+    if (start_ == Start::initialised) ngx().shutdown();
+}
+
+void Rig::restart(VulkanLoaders loaders) const {
+    ngx().shutdown();
+    REQUIRE(init(loaders) == Result::success);
+    std::ignore = take_log();
+}
+
+PFN_vkGetInstanceProcAddr disguised_loader(std::function<void(VkPhysicalDeviceProperties&)> change) {
+    static std::function<void(VkPhysicalDeviceProperties&)> disguise;
+    disguise = std::move(change);
+    return [](VkInstance instance, const char* name) {
+        if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return vkGetInstanceProcAddr(instance, name);
+        return reinterpret_cast<PFN_vkVoidFunction>(+[](VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
+            vkGetPhysicalDeviceProperties(gpu, properties);
+            disguise(*properties);
+        });
+    };
+}
+
+Row::Row() : rig(rig_for_a_row()) {}
+
+// NOLINTNEXTLINE(bugprone-exception-escape): FAIL_CHECK reports without throwing
+Row::~Row() {
+    for (const std::string& line : take_complaints()) FAIL_CHECK(line);
+}
+
+std::optional<Costs> Row::costs() const {
+    return rig.device().api() == Api::vulkan ? std::optional(CostCounter::counted) : std::nullopt;
+}
+
+Variable::Variable(const char* name, const std::string& value) : name_(name) {
+    if (const char* usual = std::getenv(name)) usual_ = usual;
+    put(value);
+}
+
+void Variable::put(const std::string& value) const {
+#ifdef _WIN32
+    _putenv_s(name_, value.c_str());
+#else
+    value.empty() ? unsetenv(name_) : setenv(name_, value.c_str(), 1);
+#endif
+}
+
+}  // namespace d4r::games
