@@ -11,10 +11,6 @@ namespace {
 // Far beyond the half pixel that is asked for, and small enough to leave positions their precision.
 constexpr float max_jitter = 64;
 
-std::string text(VkExtent2D size) {
-    return std::to_string(size.width) + "x" + std::to_string(size.height);
-}
-
 [[noreturn]] void refuse(const std::string& reason) {
     throw Error(Fault::invalid_argument, reason);
 }
@@ -79,6 +75,10 @@ void check_values(const Frame& frame) {
 
 }  // namespace
 
+std::string text(VkExtent2D size) {
+    return std::to_string(size.width) + "x" + std::to_string(size.height);
+}
+
 bool holds(const ImageRegion& image, VkExtent2D size) {
     return image.origin.x >= 0 && image.origin.y >= 0 && int64_t{image.origin.x} + size.width <= image.extent.width &&
            int64_t{image.origin.y} + size.height <= image.extent.height;
@@ -91,22 +91,29 @@ void check_size(const char* name, const ImageRegion& image, VkExtent2D size) {
     }
 }
 
-void check_desc(const vk::Context& context, const UpscalerDesc& desc) {
-    const auto [shorter, longer] = std::minmax(desc.output.width, desc.output.height);
+void check_output_size(VkExtent2D output) {
+    const auto [shorter, longer] = std::minmax(output.width, output.height);
     if (shorter < min_output_size || longer > max_output_size) {
-        refuse("the output size " + text(desc.output) + " is outside " + text({min_output_size, min_output_size}) +
-               " to " + text({max_output_size, max_output_size}));
+        refuse("the output size " + text(output) + " is outside " + text({min_output_size, min_output_size}) + " to " +
+               text({max_output_size, max_output_size}));
     }
-    if (longer > context.limits().maxImageDimension2D) {
+}
+
+void check_render_size(VkExtent2D render, VkExtent2D output) {
+    if (render.width == 0 || render.height == 0 || render.width > output.width || render.height > output.height) {
+        refuse("the render size " + text(render) + " is outside 1x1 to the output size " + text(output));
+    }
+}
+
+void check_desc(const vk::Context& context, const UpscalerDesc& desc) {
+    check_output_size(desc.output);
+    if (std::max(desc.output.width, desc.output.height) > context.limits().maxImageDimension2D) {
         throw Error(Fault::unsupported_device, "the output size " + text(desc.output) + " is too large for this GPU");
     }
 }
 
 void check_frame(const vk::Context& context, const UpscalerDesc& desc, const Frame& frame) {
-    if (frame.render.width == 0 || frame.render.height == 0 || frame.render.width > desc.output.width ||
-        frame.render.height > desc.output.height) {
-        refuse("the render size " + text(frame.render) + " is outside 1x1 to the output size " + text(desc.output));
-    }
+    check_render_size(frame.render, desc.output);
     check_values(frame);
     check_input("colour", frame.colour, frame.render, 3);
     check_input("depth", frame.depth, frame.render, 1);

@@ -1,8 +1,8 @@
 #include "engine/engine.hpp"
 
 #include "engine/base/background.hpp"
-#include "engine/checks.hpp"
 #include "engine/base/embedded.hpp"
+#include "engine/checks.hpp"
 #include "engine/feature.hpp"
 #include "engine/user_model.hpp"
 
@@ -12,12 +12,6 @@
 
 namespace d4r::engine {
 namespace {
-
-// The GPU writes its word a moment before its command buffer completes, and the application learns of that later
-// still. Between frames there is no hurry, so a released feature waits this many more.
-constexpr FrameNumber grace_frames = 8;
-// Once a frame this much later has run, a released feature's pending frames are taken to have been thrown away.
-constexpr FrameNumber abandoned_after_frames = 1024;
 
 struct SharedNetwork {
     SharedNetwork(Preset own_preset, std::shared_ptr<const Model> own_model, const Target& own_target)
@@ -39,8 +33,9 @@ struct Order {
 
 /// No frame has used these yet.
 struct Parts {
-    std::list<Feature> feature;  ///< one, or none
+    std::shared_ptr<Feature> feature;  ///< or none
     Overlay overlay;
+    uint64_t bytes = 0;
 };
 
 struct Change {
@@ -64,6 +59,7 @@ struct Device::Impl {
     SharedNetwork& find_network(const UpscalerDesc& desc, const Target& target) {
         const std::shared_ptr<const Model> model = stands_in(desc.model.get(), desc.preset) ? desc.model : nullptr;
         const std::scoped_lock lock(networks_mutex);
+        ledger.prepare();
         for (SharedNetwork& shared : networks) {
             const bool is_same = model && shared.model ? *model == *shared.model : model == shared.model;
             if (shared.preset == desc.preset && shared.target == target && is_same) {
@@ -83,11 +79,13 @@ struct Device::Impl {
             shared.network = shared.model ? std::make_unique<Network>(context, *shared.model, target)
                                           : std::make_unique<Network>(context, desc.preset, target);
         }
+        const uint64_t before = vk::bytes_allocated_by_thread();
         Parts parts;
         if (order.new_feature) {
-            parts.feature.emplace_back(*shared.network, desc);
+            parts.feature = std::make_shared<Feature>(*shared.network, desc);
         }
         parts.overlay = Overlay::make(order.overlay, shared.overlay, shared.network->stages(), desc.output);
+        parts.bytes = vk::bytes_allocated_by_thread() - before;
         throw_if_cancelled();
         return parts;
     }
@@ -103,30 +101,11 @@ struct Device::Impl {
         abandoned.remove_if([](const Change& change) { return change.task->is_done(); });
     }
 
-    FrameNumber next_frame() {
-        last_frame = std::max<FrameNumber>(last_frame + 1, 1);  // 0 means none
-        return last_frame;
-    }
-
-    void free_idle_features() {
-        free_abandoned_changes();
-        released.remove_if([](const Feature& feature) { return feature.frames().is_idle(); });
-    }
-
-    /// `finished` is a frame of a live feature that has run.
-    void free_features_left_behind(FrameNumber finished) {
-        released.remove_if([&](const Feature& feature) {
-            const FrameNumber wait = feature.frames().is_idle() ? grace_frames : abandoned_after_frames;
-            return is_later(finished, feature.frames().last_recorded() + wait);
-        });
-    }
-
     vk::Context context;
     std::mutex networks_mutex;  ///< guards the list, not its entries
     std::list<SharedNetwork> networks;
-    std::list<Feature> released;
+    Ledger ledger{context};
     std::list<Change> abandoned;  ///< their tasks may still be using the members above
-    FrameNumber last_frame = 0;
 };
 
 Device::Device(const BorrowedDevice& borrowed, const std::u8string& cache_folder)
@@ -138,20 +117,29 @@ uint64_t Device::memory_bytes() const {
     return impl_->context.memory_bytes();
 }
 
+void Device::hold(VkCommandBuffer cmd, std::shared_ptr<const void> object, uint64_t bytes) {
+    impl_->ledger.hold(cmd, std::move(object), bytes);
+}
+
+void Device::forget(VkCommandBuffer cmd) noexcept {
+    impl_->ledger.forget(cmd);
+}
+
 struct Upscaler::Impl {
-    /// The feature that is replaced is freed some frames after its last has run.
     void take(Parts parts) {
-        if (!parts.feature.empty()) {
-            device->released.splice(device->released.end(), feature);
-            feature.splice(feature.end(), parts.feature);
+        if (parts.feature) {
+            feature = std::move(parts.feature);
+            bytes = 0;
         }
-        feature.front().add_overlay(std::move(parts.overlay));
+        feature->add_overlay(std::move(parts.overlay));
+        bytes += parts.bytes;
     }
 
     Device::Impl* device = nullptr;
-    /// One element: a list can hand it to the device without allocating, which a destructor must not risk.
-    std::list<Feature> feature;
-    std::list<Change> change;  ///< at most one
+    std::shared_ptr<Feature> feature;
+    uint64_t bytes = 0;  ///< the feature's
+    /// At most one. A list can hand it to the device without allocating, which a destructor must not risk.
+    std::list<Change> change;
     Look look;
     IndicatorPose pose;
 };
@@ -159,21 +147,18 @@ struct Upscaler::Impl {
 Upscaler::Upscaler(Device& device, const UpscalerDesc& desc, const Look& look) : impl_(std::make_unique<Impl>()) {
     Device::Impl& shared = device.impl();
     check_desc(shared.context, desc);
-    shared.free_idle_features();
     impl_->device = &shared;
     impl_->look = look;
     impl_->take(shared.build({desc, true, OverlayNeeds::of(look)}));
 }
 
 Upscaler::~Upscaler() {
-    Device::Impl& shared = *impl_->device;
-    shared.abandon(impl_->change);
-    shared.released.splice(shared.released.end(), impl_->feature);
-    shared.free_idle_features();
+    impl_->device->abandon(impl_->change);
+    impl_->device->free_abandoned_changes();
 }
 
 void Upscaler::request(Preset preset, const Look& look) {
-    const Feature& feature = impl_->feature.front();
+    const Feature& feature = *impl_->feature;
     const OverlayNeeds lacking = feature.overlay().lacks(look);
     Order order{feature.desc(), preset != feature.desc().preset, lacking};
     order.desc.preset = preset;
@@ -228,7 +213,7 @@ bool Upscaler::settle() {
 
 void Upscaler::show(const Look& look) {
     impl_->device->abandon(impl_->change);
-    const Feature& feature = impl_->feature.front();
+    const Feature& feature = *impl_->feature;
     if (const OverlayNeeds lacking = feature.overlay().lacks(look); lacking.any()) {
         impl_->take(impl_->device->build({feature.desc(), false, lacking}));
     }
@@ -236,7 +221,7 @@ void Upscaler::show(const Look& look) {
 }
 
 void Upscaler::restart() {
-    const Feature& feature = impl_->feature.front();
+    const Feature& feature = *impl_->feature;
     impl_->take(impl_->device->build({feature.desc(), true, feature.overlay().parts()}));
 }
 
@@ -250,16 +235,18 @@ const Look& Upscaler::look() const {
 
 void Upscaler::evaluate(VkCommandBuffer cmd, const Frame& frame) {
     Device::Impl& shared = *impl_->device;
-    Feature& feature = impl_->feature.front();
+    Feature& feature = *impl_->feature;
     if (cmd == VK_NULL_HANDLE) {
         throw Error(Fault::invalid_argument, "the command buffer is null");
     }
     check_frame(shared.context, feature.desc(), frame);
-    if (const FrameNumber finished = feature.frames().last_finished(); finished != 0) {
-        shared.free_features_left_behind(finished);
-    }
     shared.free_abandoned_changes();
-    feature.record(vk::Commands(shared.context, cmd), frame, shared.next_frame(), impl_->look, impl_->pose);
+    shared.ledger.begin_frame(cmd);
+    shared.ledger.hold(cmd, impl_->feature, impl_->bytes);
+    if (frame.views) {
+        shared.ledger.hold(cmd, frame.views);
+    }
+    feature.record(vk::Commands(shared.context, cmd), frame, shared.ledger, impl_->look, impl_->pose);
 }
 
 std::span<const std::string_view> Upscaler::stage_names() {

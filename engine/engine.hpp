@@ -1,4 +1,4 @@
-// The upscaler on a borrowed Vulkan device. Knows nothing of NGX or Direct3D. Callers serialise calls per Device.
+// The upscaler on a borrowed Vulkan device. Callers serialise calls per Device, but for the making of an Upscaler.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
@@ -26,13 +26,18 @@ enum class Fault : uint8_t {
     unsupported_device,
     unsupported_input_format,
     unsupported_output_format,
+    unwritable_output,
+    unavailable_backend,
+    unknown_device,
+    unknown_feature,
     bad_model,
     out_of_memory,
     device_lost,
     platform,
 };
 
-/// The only exception that the engine throws, besides std::bad_alloc. what() is one line fit for a player's log.
+/// The only exception that the engine and the floors above it throw, besides std::bad_alloc. what() is one line fit for
+/// a player's log.
 class Error : public std::runtime_error {
 public:
     Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
@@ -102,10 +107,7 @@ struct Timestamps {
     uint32_t first_query = 0;
 };
 
-struct Frame {
-    ImageRegion colour, depth, motion, output;
-    std::optional<ImageRegion> exposure;
-    std::optional<ImageRegion> bias_current;  ///< 1 favours this frame over the history
+struct FrameValues {
     VkExtent2D render{};                      ///< from 1x1 up to the output size; may change on every frame
     std::array<float, 2> jitter{};            ///< render pixels; texel i shows the scene at i + 0.5 - jitter
     std::array<float, 2> motion_scale{1, 1};  ///< to pixels of the motion image's own grid
@@ -113,6 +115,13 @@ struct Frame {
     float exposure_scale = 1;
     bool reset = false;
     std::optional<Timestamps> timestamps;
+};
+
+struct Frame : FrameValues {
+    ImageRegion colour, depth, motion, output;
+    std::optional<ImageRegion> exposure;
+    std::optional<ImageRegion> bias_current;  ///< 1 favours this frame over the history
+    std::shared_ptr<const void> views;        ///< owns any that were made for this frame, and is held while it may run
 };
 
 enum class View : uint8_t { picture, motion, depth, rejection };
@@ -144,6 +153,11 @@ public:
 
     [[nodiscard]] uint64_t memory_bytes() const;
 
+    /// Keeps an object with `bytes` of memory for as long as the next frame in `cmd` may run; ledger.hpp has the rule.
+    void hold(VkCommandBuffer cmd, std::shared_ptr<const void> object, uint64_t bytes);
+    /// For a caller with a fence: nothing that was recorded into `cmd` is pending, or will be submitted.
+    void forget(VkCommandBuffer cmd) noexcept;
+
     struct Impl;
     [[nodiscard]] Impl& impl() const { return *impl_; }
 
@@ -154,7 +168,7 @@ private:
 /// One upscaled view with its history. May be destroyed while its commands are unsubmitted or running.
 class Upscaler {
 public:
-    /// Allocates and builds pipelines. Uploads are recorded, so nothing here submits or waits.
+    /// Allocates and builds pipelines, and may run beside any other call. Nothing here submits or waits.
     Upscaler(Device& device, const UpscalerDesc& desc, const Look& look = {});
     ~Upscaler();
     Upscaler(const Upscaler&) = delete;

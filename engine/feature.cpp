@@ -1,5 +1,6 @@
 #include "engine/feature.hpp"
 
+#include "engine/history_stash.hpp"
 #include "engine/stages/frame_constants.hpp"
 
 namespace d4r::engine {
@@ -33,16 +34,17 @@ private:
 Feature::Feature(Network& network, const UpscalerDesc& desc)
     : network_(&network),
       desc_(desc),
-      frames_(network.stages().game_layout()),
-      trunk_(network.trunk().attach(desc, network.weights(), frames_.progress_word())) {
+      progress_(network.stages().game_layout().context(), 1),
+      game_sets_(network.stages().game_layout()),
+      trunk_(network.trunk().attach(desc, network.weights(), progress_.buffer())) {
     network.stages().prepare(desc.upscale_alpha);
 }
 
-// No frame relies on a layout that only the one before it gave, so a frame that is never submitted leaves nothing
+// Until a frame is known to have run, each gives every image its layout. So one that is never submitted leaves nothing
 // undone.
-void Feature::record_preparation(const vk::Commands& commands, const StageSets& sets, bool is_first) {
+void Feature::record_preparation(const vk::Commands& commands, const StageSets& sets, bool has_run) {
     const FeatureMemory& memory = trunk_->memory();
-    if (frames_.last_finished() != 0) {
+    if (has_run) {
         network_->note_finished_frame();
     } else {
         commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory.turns[turn_].guide);
@@ -57,22 +59,24 @@ void Feature::record_preparation(const vk::Commands& commands, const StageSets& 
         network_->stages().prepare_weights(commands, sets);
         trunk_->prepare_weights(commands);
     }
-    if (is_first) {  // it reads these, and ignores what it finds
+    if (is_stashed_) {
+        restore_history(commands, memory, 1 - turn_);
+    } else if (previous_frame_ == 0) {  // it reads these, and ignores what it finds
         const FrameImages& old = memory.turns[1 - turn_];
         commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha, memory.state);
     }
     commands.barrier(vk::any_scope, vk::compute_scope);
 }
 
-void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumber number, const Look& look,
+void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& ledger, const Look& look,
                      const IndicatorPose& pose) {
     const FeatureMemory& memory = trunk_->memory();
-    const FrameNumber previous = frames_.last_recorded();
+    const bool has_run = progress_.read(0) != 0;
     const Finish* finish = OverlayNeeds::of(look).finish ? overlay_.finish.get() : nullptr;
     Indicator* indicator = look.indicator && !pose.hidden ? overlay_.indicator.get() : nullptr;
     const auto bind = [&](const Frame& images) {
         return std::pair(stage_constants(desc_, images, previous_jitter_),
-                         frames_.begin(number, game_descriptors(images, memory.placeholders)));
+                         game_sets_.take(ledger, commands.handle(), game_descriptors(images, memory.placeholders)));
     };
     const auto [game_constants, game_set] = bind(frame);
     const auto [constants, stage_set] = finish ? bind(finish->redirect(frame)) : std::pair(game_constants, game_set);
@@ -82,7 +86,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumb
 
     StageClock clock(commands, frame.timestamps);
     clock.mark();
-    record_preparation(commands, sets, previous == 0);
+    record_preparation(commands, sets, has_run);
     if (finish) {
         finish->record_preparation(commands);
     }
@@ -90,7 +94,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumb
         indicator->start_clock(commands);
     }
     trunk_->record_conditions(commands, constants);
-    stages.expose(commands, sets, exposure_constants(desc_, frame, previous));
+    stages.expose(commands, sets, exposure_constants(desc_, frame, previous_frame_));
     commands.barrier();
     clock.mark();
     stages.embed(commands, sets, constants, memory.plan.level0);
@@ -110,8 +114,16 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, FrameNumb
     // The trunk's result has overwritten it.
     commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, memory.turns[1 - turn_].guide);
     clock.mark();
-    frames_.end(commands);
+    if (!has_run) {
+        stash_history(commands, memory, turn_);
+    }
+    previous_frame_ = ledger.next_frame();
+    commands.barrier(vk::any_scope, vk::any_scope);
+    progress_.record_write(commands, 0, previous_frame_);
+    ledger.end_frame(commands);
+    commands.barrier(vk::transfer_scope, vk::host_scope);
 
+    is_stashed_ = !has_run;
     turn_ = 1 - turn_;
     previous_jitter_ = output_jitter(desc_, frame);
 }

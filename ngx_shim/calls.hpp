@@ -4,17 +4,16 @@
 #include <functional>
 
 #include "ngx/parameters.hpp"
-#include "ngx_shim/runtime.hpp"
+#include "runtime/runtime.hpp"
 
 namespace d4r::ngx::calls {
 
-/// `connect` is called only for a device that is not null.
-Result init(DeviceKey key, uint32_t version, const CommonInfo* info,
-            const std::function<std::unique_ptr<Front>()>& connect);
-Result shutdown(DeviceKey key);
+using runtime::Api;
+using runtime::DeviceKey;
 
-/// As guarded(), for a call that changes nothing, which a capture then holds. `parameters` may be null.
-Result query(const char* name, const Parameters* parameters, const std::function<void()>& body);
+/// `add` gives the device to the runtime. It is called only for one that is not null.
+Result init(const void* device, uint32_t version, const CommonInfo* info, const std::function<void()>& add);
+Result shutdown(DeviceKey key);
 
 Result get_parameters(Api api, Parameters** parameters);
 Result get_capability_parameters(Api api, Parameters** parameters);
@@ -23,7 +22,9 @@ Result destroy_parameters(Parameters* parameters);
 
 Result get_scratch_buffer_size(Feature feature, size_t* bytes);
 Result create_feature(DeviceKey key, Feature feature, Parameters* parameters, Handle** handle);
-Result evaluate_feature(Api api, void* commands, const Handle* handle, const Parameters* parameters);
+/// `describe` completes the frame's resources, as this API's hosts hand them over.
+Result evaluate_feature(Api api, void* commands, const Handle* handle, const Parameters* parameters,
+                        const std::function<void(interop::Frame&)>& describe);
 Result release_feature(const Handle* handle);
 
 }  // namespace d4r::ngx::calls

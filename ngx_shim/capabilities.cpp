@@ -1,68 +1,37 @@
 #include "ngx_shim/capabilities.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <string>
-
-#include "ngx/keys.hpp"
-#include "ngx_shim/calls.hpp"
+#include "engine/checks.hpp"
 #include "ngx_shim/failure.hpp"
 #include "ngx_shim/requests.hpp"
-#include "ngx_shim/runtime.hpp"
-#include "ngx_shim/settings/settings.hpp"
 
 namespace d4r::ngx {
 namespace {
 
-/// Output size over render size.
-struct Ratios {
-    double optimal;
-    double largest;
-};
-
 /// Indexed by Quality.
-constexpr std::array<Ratios, 6> mode_ratios{{{2, 2}, {1.724, 2}, {1.5, 2}, {3, 3}, {1.3, 2}, {1, 1}}};
+constexpr std::array<runtime::Ratios, 6> mode_ratios{{{2, 2}, {1.724, 2}, {1.5, 2}, {3, 3}, {1.3, 2}, {1, 1}}};
 
 /// Any driver will do, but Unreal's plugin is known to accept this figure.
 constexpr uint32_t min_driver_version = 10;
 constexpr uint32_t release_build = 40;
 
-struct Lengths {
-    uint32_t optimal, least, most;
-};
-
-/// The render sizes along one side of the output.
-Lengths render_lengths(uint32_t output, size_t mode, const Settings& settings) {
-    const uint32_t native = settings.native_minus_one ? output - 1 : output;
-    if (mode == static_cast<size_t>(Quality::dlaa)) return {native, native, native};
-    // Some games switch DLSS off when its range is a single size.
-    if (settings.force_native) return {native, native - 1, native};
-    const auto length = [&](double ratio) {
-        return std::min(static_cast<uint32_t>(std::lround(output / ratio)), native);
-    };
-    const double optimal = settings.ratios.at(mode).value_or(mode_ratios.at(mode).optimal);
-    return {length(optimal), length(std::max(optimal, mode_ratios.at(mode).largest)), native};
-}
-
 Result optimal_settings(Parameters* argument) {
-    return calls::query("DLSSOptimalSettingsCallback", argument, [&] {
+    return guarded("DLSSOptimalSettingsCallback", [&] {
         Parameters& parameters = *required(argument, "the parameter object");
-        const VkExtent2D output = read_output_size(parameters, key::size);
+        const VkExtent2D output{read_required(parameters, key::size.x), read_required(parameters, key::size.y)};
+        engine::check_output_size(output);
         const uint32_t mode = read_required(parameters, key::quality);
         if (mode >= mode_ratios.size()) {
             throw Failure(Result::unsupported_parameter,
                           "PerfQualityValue " + std::to_string(mode) + " is no known mode");
         }
-        const std::shared_ptr<const Settings> settings = recent_settings();
-        const auto write = [&](const char* key::Pair::* axis, uint32_t length) {
-            const Lengths lengths = render_lengths(length, mode, *settings);
-            parameters.set(key::out_size.*axis, lengths.optimal);
-            parameters.set(key::min_render_size.*axis, lengths.least);
-            parameters.set(key::max_render_size.*axis, lengths.most);
+        const auto write = [&](key::Pair keys, VkExtent2D size) {
+            parameters.set(keys.x, size.width);
+            parameters.set(keys.y, size.height);
         };
-        write(&key::Pair::x, output.width);
-        write(&key::Pair::y, output.height);
+        const runtime::RenderSizes sizes = render_sizes(output, static_cast<runtime::Mode>(mode), mode_ratios.at(mode));
+        write(key::out_size, sizes.optimal);
+        write(key::min_render_size, sizes.least);
+        write(key::max_render_size, sizes.most);
         parameters.set(key::sharpness, 0.0F);
     });
 }
@@ -70,7 +39,7 @@ Result optimal_settings(Parameters* argument) {
 Result statistics(Parameters* argument) {
     return guarded("DLSSGetStatsCallback", [&] {
         Parameters& parameters = *required(argument, "the parameter object");
-        parameters.set(key::size_in_bytes, runtime().memory_bytes());
+        parameters.set(key::size_in_bytes, runtime::memory_bytes());
         parameters.set(key::opt_level, release_build);
         parameters.set(key::is_dev_branch, 0U);
     });

@@ -23,6 +23,11 @@ private:
     Result result_;
 };
 
+/// The host's callback gets the log from now on. It may be unloaded once it has been replaced.
+void set_log_callback(const CommonInfo& info) noexcept;
+/// Calls that callback, which may call us back: hold no lock.
+void deliver_log() noexcept;
+
 /// Logs the exception being handled, and gives its result.
 Result report_current_exception(const char* call) noexcept;
 
@@ -31,6 +36,7 @@ template <typename Body>
 Result guarded(const char* call, const Body& body) noexcept {
     try {
         body();
+        deliver_log();
         return Result::success;
     } catch (...) {
         return report_current_exception(call);

@@ -1,41 +1,11 @@
 # For hosts: the CLI, the tests and anyone else who calls the library.
 ngx_abi_dep = declare_dependency(include_directories: include_directories('include'))
 
-ngx_core_dependencies = [ngx_abi_dep, engine_dep, spdlog_dep, dl_dep]
-ngx_sources = files(
-  '../runtime/status.cpp',
-  'calls.cpp',
-  'capabilities.cpp',
-  'failure.cpp',
-  'layer_proof.cpp',
-  'live_feature.cpp',
-  'location.cpp',
-  'log.cpp',
-  'parameter_store.cpp',
-  'plan.cpp',
-  'requests.cpp',
-  'runtime.cpp',
-  'vulkan/exports.cpp',
-  'vulkan/front.cpp',
-  'vulkan/gpu.cpp',
-  'vulkan/images.cpp',
-)
+ngx_core_dependencies = [ngx_abi_dep, runtime_dep]
+ngx_sources = files('calls.cpp', 'capabilities.cpp', 'failure.cpp', 'parameter_store.cpp', 'requests.cpp', 'vulkan.cpp')
 if is_windows
-  ngx_sources += files(
-    'd3d/adapter.cpp',
-    'd3d/views.cpp',
-    'd3d11/exports.cpp',
-    'd3d11/submissions.cpp',
-    'd3d11/textures.cpp',
-    'd3d12/exports.cpp',
-    'd3d12/features.cpp',
-    'd3d12/recording.cpp',
-    'd3d12/textures.cpp',
-    'windows/pin.cpp',
-  )
+  ngx_sources += files('windows/d3d.cpp', 'windows/pin.cpp')
 endif
-subdir('capture')
-subdir('settings')
 ngx_core = static_library('ngx_core', ngx_sources, include_directories: root_include, dependencies: ngx_core_dependencies)
 
 ngx_common = {'include_directories': root_include, 'dependencies': ngx_core_dependencies, 'install': true}

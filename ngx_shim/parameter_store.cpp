@@ -12,7 +12,7 @@
 
 #include "ngx/keys.hpp"
 #include "ngx_shim/failure.hpp"
-#include "ngx_shim/immortal.hpp"
+#include "runtime/immortal.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -62,38 +62,36 @@ public:
     Store() : Parameters{&slots} {}
 
 private:
+    // These two are not guarded(): a host does not expect its log callback from them, unless they fail.
     template <typename T>
-    static void set_slot(Parameters* self, const char* key, T value) {
-        guarded("Parameter.Set", [&] {
-            auto& store = *static_cast<Store*>(self);
-            const std::string_view name = canonical_key(key);
-            const std::scoped_lock lock(store.mutex_);
-            // Games set the same keys on every frame: looking first saves an allocation for each.
-            if (const auto entry = store.values_.find(name); entry != store.values_.end()) {
-                entry->second = value;
-            } else {
-                store.values_.emplace(name, value);
-            }
-        });
+    static void set_slot(Parameters* self, const char* key, T value) noexcept try {
+        auto& store = *static_cast<Store*>(self);
+        const std::string_view name = canonical_key(key);
+        const std::scoped_lock lock(store.mutex_);
+        // Games set the same keys on every frame: looking first saves an allocation for each.
+        if (const auto entry = store.values_.find(name); entry != store.values_.end()) {
+            entry->second = value;
+        } else {
+            store.values_.emplace(name, value);
+        }
+    } catch (...) {
+        report_current_exception("Parameter.Set");
     }
 
     /// An absent key is no error worth a log line: hosts probe for optional ones.
     template <typename T>
-    static Result get_slot(const Parameters* self, const char* key, T* value) {
-        Result found = Result::unsupported_parameter;
-        const Result call = guarded("Parameter.Get", [&] {
-            const auto& store = *static_cast<const Store*>(self);
-            T& destination = *required(value, "the output argument");
-            const std::string_view name = canonical_key(key);
-            const std::scoped_lock lock(store.mutex_);
-            const auto entry = store.values_.find(name);
-            if (entry == store.values_.end()) return;
-            if (const auto converted = std::visit([](auto stored) { return convert<T>(stored); }, entry->second)) {
-                destination = *converted;
-                found = Result::success;
-            }
-        });
-        return failed(call) ? call : found;
+    static Result get_slot(const Parameters* self, const char* key, T* value) noexcept try {
+        const auto& store = *static_cast<const Store*>(self);
+        T& destination = *required(value, "the output argument");
+        const std::string_view name = canonical_key(key);
+        const std::scoped_lock lock(store.mutex_);
+        const auto entry = store.values_.find(name);
+        if (entry == store.values_.end()) return Result::unsupported_parameter;
+        const std::optional<T> converted = std::visit([](auto stored) { return convert<T>(stored); }, entry->second);
+        if (converted) destination = *converted;
+        return converted ? Result::success : Result::unsupported_parameter;
+    } catch (...) {
+        return report_current_exception("Parameter.Get");
     }
 
     static void reset_slot(Parameters* self) {
@@ -124,14 +122,14 @@ struct LiveStores {
 Parameters* allocate_parameters() {
     auto store = std::make_unique<Store>();
     Parameters* parameters = store.get();
-    auto& live = immortal<LiveStores>();
+    auto& live = runtime::immortal<LiveStores>();
     const std::scoped_lock lock(live.mutex);
     live.stores.emplace(parameters, std::move(store));
     return parameters;
 }
 
 void destroy_parameters(Parameters* parameters) {
-    auto& live = immortal<LiveStores>();
+    auto& live = runtime::immortal<LiveStores>();
     const std::scoped_lock lock(live.mutex);
     if (live.stores.erase(parameters) == 0) {
         throw Failure(Result::invalid_parameter,
@@ -140,7 +138,7 @@ void destroy_parameters(Parameters* parameters) {
 }
 
 Parameters& shared_parameters() {
-    return immortal<Store>();
+    return runtime::immortal<Store>();
 }
 
 }  // namespace d4r::ngx

@@ -4,12 +4,12 @@
 #include <array>
 #include <cstddef>
 
-#include "ngx/extension.hpp"
+#include "common/layer_proof.hpp"
 
 namespace d4r::proxy {
 namespace {
 
-namespace bit = ngx::device_feature;
+namespace bit = feature_bit;
 
 /// Neighbouring VkBool32 members of one structure.
 struct Place {

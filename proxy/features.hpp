@@ -11,7 +11,7 @@ namespace d4r::proxy {
 /// Adds each feature that the GPU has and that the request can take.
 void enable_features(DeviceRequest& request, const Gpu& gpu);
 
-/// The ngx::device_feature bits of a device made from this request, whoever asked for them.
+/// The feature_bit values of a device made from this request, whoever asked for them.
 [[nodiscard]] uint32_t enabled_features(const DeviceRequest& request, const Gpu& gpu);
 
 }  // namespace d4r::proxy

@@ -2,15 +2,16 @@
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <new>
 #include <string_view>
 #include <vector>
 
+#include "common/layer_proof.hpp"
 #include "proxy/features.hpp"
 #include "proxy/nvx.hpp"
-#include "proxy/proof.hpp"
 
 namespace d4r::proxy {
 namespace {
@@ -32,6 +33,7 @@ struct Device {
     PFN_vkDestroyDevice destroy = nullptr;
     PFN_vkGetDescriptorSetLayoutSupport get_layout_support = nullptr;
     uint32_t features = 0;
+    uint16_t serial = 0;
     std::vector<VkExtensionProperties> stood_in;
 };
 
@@ -156,7 +158,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     Gpu gpu;
     if (const VkResult result = describe_gpu(instance, physical, gpu); result != VK_SUCCESS) return result;
 
-    Device device{.next = below.pfnNextGetDeviceProcAddr};
+    static std::atomic<uint16_t> devices = 0;
+    Device device{.next = below.pfnNextGetDeviceProcAddr, .serial = ++devices};
     const auto attempt = [&, loader_device = *handle](bool enlarge) {
         DeviceRequest request(*info);
         device.stood_in = nvx::missing_from(gpu);
@@ -197,10 +200,10 @@ VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescripto
     const Device& device = Registry<Device>::get().at(handle);
     device.get_layout_support(handle, layout, support);
     auto* answer = static_cast<VkDescriptorSetVariableDescriptorCountLayoutSupport*>(support->pNext);
-    if (is_question(*layout) && answer &&
-        answer->sType == VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT) {
-        answer->maxVariableDescriptorCount = answer_mark | device.features;
-    }
+    if (!answer || answer->sType != VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT) return;
+    using namespace layer_proof;
+    if (asks(*layout, Question::features)) answer->maxVariableDescriptorCount = answer_mark | device.features;
+    if (asks(*layout, Question::serial)) answer->maxVariableDescriptorCount = answer_mark | device.serial;
 }
 
 #undef D4R_LOAD

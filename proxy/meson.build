@@ -14,7 +14,7 @@ layer_library = shared_module(
   'nvx.cpp',
   structure_sizes,
   include_directories: root_include,
-  dependencies: [ngx_abi_dep, threads_dep],
+  dependencies: threads_dep,
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
   link_depends: 'exports.map',
   install: true,

@@ -10,6 +10,8 @@ constexpr VkDeviceSize host_page_bytes = 4096;
 /// Resources share an allocation up to this size. Larger ones are hard for a driver to place when memory is short.
 constexpr VkDeviceSize max_shared_bytes = 512U << 20U;
 
+thread_local uint64_t allocated_by_thread = 0;
+
 uint32_t memory_type(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed, Location location) {
     const VkMemoryPropertyFlags needed =
         location == Location::device ? VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT
@@ -82,6 +84,11 @@ Memory::Memory(const Context& context, const VkMemoryRequirements& requirements,
         mapped_ = static_cast<std::byte*>(mapped);
     }
     context.memory_bytes_ += size_;
+    allocated_by_thread += size_;
+}
+
+uint64_t bytes_allocated_by_thread() {
+    return allocated_by_thread;
 }
 
 Memory::~Memory() {

@@ -31,6 +31,9 @@ private:
     std::byte* mapped_ = nullptr;
 };
 
+/// All that the calling thread has ever allocated. The difference of two readings is the size of what was made between.
+[[nodiscard]] uint64_t bytes_allocated_by_thread();
+
 class Buffer;
 class Image;
 

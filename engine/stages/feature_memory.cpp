@@ -20,13 +20,14 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
 
     const VkExtent2D quads{vk::divide_up(desc.output.width, 2U), vk::divide_up(desc.output.height, 2U)};
     const VkExtent2D one_texel{1, 1};
+    const VkDeviceSize history_bytes =
+        std::max(needs.temporary_bytes, VkDeviceSize{history_texel_bytes} * desc.output.width * desc.output.height);
     constexpr vk::Unbound unbound;
     std::vector<vk::Image*> images{&state};
     for (FrameImages& turn : turns) {
-        turn.history = {
-            context,
-            {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = needs.temporary_bytes},
-            unbound};
+        turn.history = {context,
+                        {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = history_bytes},
+                        unbound};
         turn.guide = {
             context, {.format = VK_FORMAT_R16G16B16A16_SFLOAT, .extent = quads, .alias_bytes = token_bytes}, unbound};
         turn.alpha = {context, {VK_FORMAT_R16_UNORM, desc.upscale_alpha ? desc.output : one_texel}, unbound};

@@ -1,15 +1,17 @@
 // What one feature keeps on the GPU, and the stages' view of it.
 #pragma once
 
-#include "engine/stages/stages.hpp"
 #include "engine/networks/unet/unet.hpp"
+#include "engine/stages/stages.hpp"
 
 namespace d4r::engine {
+
+inline constexpr uint32_t history_texel_bytes = 8;
 
 /// What a frame leaves for the next. Two of these take turns.
 struct FrameImages {
     /// Working-space colour and gathered weight. Until the reconstruction writes it, its alias() is the trunk's
-    /// temporary buffer.
+    /// temporary buffer, which is at least as large as its texels.
     vk::Image history;
     /// For each quad: motion, log depth, trust. Once the next frame's input stage has read it, its alias() takes the
     /// trunk's result.

@@ -34,18 +34,15 @@ client::TextureDesc describe(const engine::vk::Image& image) {
 
 GpuFrame::GpuFrame(const TestDevice& gpu, const Inputs& inputs) : targets_(gpu.vulkan(), inputs.output, inputs.layout) {
     const client::FrameDesc& drawn = targets_.draw(inputs);
-    frame_ = {.colour = *to_engine(drawn.colour),
-              .depth = *to_engine(drawn.depth),
-              .motion = *to_engine(drawn.motion),
-              .output = *to_engine(drawn.output),
-              .exposure = to_engine(drawn.exposure),
-              .bias_current = to_engine(drawn.mask),
-              .render = to_extent(drawn.render),
-              .jitter = drawn.values.jitter,
-              .motion_scale = drawn.values.motion_scale,
-              .pre_exposure = drawn.values.pre_exposure.value_or(1),
-              .exposure_scale = drawn.values.exposure_scale.value_or(1),
-              .reset = drawn.values.reset};
+    const auto& values = drawn.values;
+    frame_ = {{to_extent(drawn.render), values.jitter, values.motion_scale, values.pre_exposure.value_or(1),
+               values.exposure_scale.value_or(1), values.reset},
+              *to_engine(drawn.colour),
+              *to_engine(drawn.depth),
+              *to_engine(drawn.motion),
+              *to_engine(drawn.output),
+              to_engine(drawn.exposure),
+              to_engine(drawn.mask)};
 }
 
 Image upscale(const TestDevice& gpu, engine::Upscaler& upscaler, const Inputs& inputs) {

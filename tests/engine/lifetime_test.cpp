@@ -1,5 +1,5 @@
 // Frames in flight, frames thrown away, and features released before their frames have run.
-#include "engine/frame_queue.hpp"
+#include "engine/ledger.hpp"
 #include "tests/engine/frames.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -12,13 +12,25 @@ namespace d4r::test {
 namespace {
 
 namespace vk = engine::vk;
-using engine::FrameQueue;
+using client::VulkanCommands;
+using engine::FrameSets;
+using engine::Ledger;
 using engine::Upscaler;
 
 struct Host {
-    VkCommandBuffer record(Upscaler& upscaler, int frame) {
-        const GpuFrame& images = frames.emplace_back(gpu, scene.inputs(frame));
-        return gpu.record([&](const vk::Commands& commands) { upscaler.evaluate(commands.handle(), images.frame()); });
+    /// In place of what the command buffer held.
+    void record(VulkanCommands& buffer, Upscaler& upscaler, int first, int count = 1) {
+        buffer.record([&](VkCommandBuffer cmd) {
+            for (int frame = first; frame < first + count; ++frame) {
+                upscaler.evaluate(cmd, frames.emplace_back(gpu, scene.inputs(frame)).frame());
+            }
+        });
+    }
+
+    Image run(VulkanCommands& buffer) {
+        buffer.submit();
+        buffer.wait();
+        return frames.back().output();
     }
 
     /// The last output of a new feature that waits for each frame.
@@ -26,7 +38,8 @@ struct Host {
         Upscaler upscaler(device, scene.desc(gpu));
         Image output;
         for (int frame = first; frame < first + count; ++frame) {
-            output = upscale(gpu, upscaler, scene.inputs(frame));
+            record(commands, upscaler, frame);
+            output = run(commands);
         }
         return output;
     }
@@ -35,37 +48,34 @@ struct Host {
     engine::Device device{gpu.borrowed()};
     Scene scene;
     std::deque<GpuFrame> frames;
+    VulkanCommands commands{gpu.vulkan()};
 };
 
 }  // namespace
 
 TEST_CASE_METHOD(Host, "frames in flight survive the release of their feature", "[lifetime]") {
     constexpr int count = 6;
-    std::vector<VkCommandBuffer> buffers(count);
-    {
-        Upscaler upscaler(device, scene.desc(gpu));
-        for (int frame = 0; frame < count; ++frame) {
-            buffers[frame] = record(upscaler, frame);
-        }
-    }
+    VulkanCommands pending(gpu.vulkan());
+    record(pending, *std::make_unique<Upscaler>(device, scene.desc(gpu)), 0, count);
+    const GpuFrame& last = frames.back();
     const Image expected = one_at_a_time(0, count);
     const uint64_t while_pending = device.memory_bytes();
-    gpu.submit(buffers);
-    CHECK(largest_difference(frames.back().output(), expected) == 0);
+    std::ignore = run(pending);
+    CHECK(largest_difference(last.output(), expected) == 0);
 
-    std::ignore = one_at_a_time(0, 1);
+    record(pending, *std::make_unique<Upscaler>(device, scene.desc(gpu)), 0);
+    std::ignore = run(pending);
+    device.forget(pending.begin());
     CHECK(device.memory_bytes() < while_pending);
 }
 
 TEST_CASE_METHOD(Host, "a live feature's frames free a released one", "[lifetime]") {
     Upscaler live(device, scene.desc(gpu));
     const uint64_t alone = device.memory_bytes();
-    VkCommandBuffer buffer = record(*std::make_unique<Upscaler>(device, scene.desc(gpu)), 0);
-    gpu.submit({&buffer, 1});
+    record(commands, *std::make_unique<Upscaler>(device, scene.desc(gpu)), 0);
+    std::ignore = run(commands);
     CHECK(device.memory_bytes() > alone);
-    for (int frame = 0; frame < 12; ++frame) {
-        std::ignore = upscale(gpu, live, scene.inputs(frame));
-    }
+    record(commands, live, 0);
     CHECK(device.memory_bytes() == alone);
 }
 
@@ -79,14 +89,14 @@ TEST_CASE_METHOD(Host, "memory is flat over rounds of create, evaluate and relea
 }
 
 TEST_CASE_METHOD(Host, "the weights arrive although the first frame was thrown away", "[lifetime]") {
-    gpu.discard(record(*std::make_unique<Upscaler>(device, scene.desc(gpu)), 0));
+    record(commands, *std::make_unique<Upscaler>(device, scene.desc(gpu)), 0);
     CHECK(largest_difference(one_at_a_time(0, 2), Host().one_at_a_time(0, 2)) == 0);
 }
 
 TEST_CASE_METHOD(Host, "the frame after one that was thrown away starts a new history", "[lifetime]") {
     Upscaler upscaler(device, scene.desc(gpu));
     std::ignore = upscale(gpu, upscaler, scene.inputs(0));
-    gpu.discard(record(upscaler, 1));
+    record(commands, upscaler, 1);
     CHECK(largest_difference(upscale(gpu, upscaler, scene.inputs(2)), one_at_a_time(2, 1)) == 0);
 }
 
@@ -105,29 +115,45 @@ TEST_CASE_METHOD(Host, "two features share no history", "[lifetime]") {
 TEST_CASE("a descriptor set is used again only when its frame is over", "[lifetime]") {
     const Gpu gpu(engine::Backend::fp32);
     const vk::SetLayout layout(gpu.context(), {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER});
-    FrameQueue queue(layout);
+    Ledger ledger(gpu.context());
+    ledger.prepare();
+    FrameSets sets(layout);
     std::set<VkDescriptorSet> seen;
-    engine::FrameNumber frame = 0;
-    const auto begin = [&](uint32_t count) {
-        for (uint32_t i = 0; i < count; ++i) {
-            seen.insert(queue.begin(++frame, {}));
-        }
+    const auto record = [&](VulkanCommands& buffer, uint32_t frames) {
+        buffer.record([&](VkCommandBuffer cmd) {
+            for (uint32_t i = 0; i < frames; ++i) {
+                ledger.begin_frame(cmd);
+                seen.insert(sets.take(ledger, cmd, {}));
+                vk::Commands(gpu.context(), cmd).barrier(vk::transfer_scope, vk::transfer_scope);
+                ledger.end_frame({gpu.context(), cmd});
+            }
+        });
     };
-    const auto finish = [&] { gpu.run([&](const vk::Commands& commands) { queue.end(commands); }); };
-
+    VulkanCommands commands(gpu.vulkan());
     for (int round = 0; round < 5; ++round) {
-        begin(50);
-        CHECK_FALSE(queue.is_idle());
-        finish();
-        CHECK(queue.is_idle());
+        record(commands, 50);
+        commands.submit();
+        commands.wait();
+        CHECK(seen.size() == 50);
     }
-    CHECK(seen.size() == FrameQueue::sets_per_block);
 
-    seen.clear();
-    begin(200);
-    CHECK(seen.size() == 200);
-    begin(FrameQueue::max_sets);
-    CHECK(seen.size() == FrameQueue::max_sets);
+    SECTION("in frames that never run") {
+        record(commands, 200);
+        CHECK(seen.size() == 200);
+        record(commands, Ledger::max_frames_recorded);
+        CHECK(seen.size() == Ledger::max_frames_recorded + 1);
+    }
+    SECTION("in a buffer that is never seen again") {
+        const auto held = std::make_shared<int>();
+        VulkanCommands other(gpu.vulkan());
+        ledger.hold(other.begin(), held);
+        for (const bool is_freed : {false, true}) {
+            record(commands, is_freed ? 2 : Ledger::max_frames_run);
+            commands.submit();
+            record(commands, 1);
+            CHECK((held.use_count() == 1) == is_freed);
+        }
+    }
 }
 
 }  // namespace d4r::test

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <sstream>
 
-#include "ngx_shim/capture/compression.hpp"
-#include "ngx_shim/capture/description.hpp"
-#include "ngx_shim/capture/reader.hpp"
-#include "ngx_shim/capture/texel_layout.hpp"
+#include "runtime/capture/compression.hpp"
+#include "runtime/capture/description.hpp"
+#include "runtime/capture/reader.hpp"
+#include "runtime/capture/texel_layout.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace d4r::fuzz {
 namespace {
 
-using namespace ngx::capture;
+using namespace runtime::capture;
 
 /// Valid images may be far larger, and would only slow the search.
 constexpr uint64_t most_image_bytes = 64 << 10;
@@ -58,7 +58,7 @@ std::vector<Bytes> seeds() {
             .images = {image(Role::colour, VK_FORMAT_B10G11R11_UFLOAT_PACK32), image(Role::depth, VK_FORMAT_R32_SFLOAT),
                        image(Role::motion, VK_FORMAT_R16G16_SNORM), image(Role::output, VK_FORMAT_R16G16B16A16_SFLOAT),
                        image(Role::bias_current, VK_FORMAT_R8_UNORM)}},
-        Call{.kind = Kind::query, .result = ngx::Result::fail},
+        Call{.kind = Kind::query, .refused = true},
         Call{.kind = Kind::release, .feature = 1},
         Call{.kind = Kind::end}};
     std::vector<Bytes> files;
@@ -66,6 +66,8 @@ std::vector<Bytes> seeds() {
         const std::string file = write(calls, compressor);
         files.emplace_back(file.begin(), file.end());
     }
+    files.push_back(files.back());
+    files.back()[magic.size()] = 1;  // through the migration
     return files;
 }
 
@@ -89,7 +91,7 @@ bool accepts(std::span<const uint8_t> bytes) {
         Reader reader(stream);
         for (const Call& call : reader.calls()) {
             const std::string written = describe(call);
-            expect(describe(parse_description(written.substr(sizeof(uint32_t)))) == written,
+            expect(describe(parse_description(written.substr(sizeof(uint32_t)), format_version)) == written,
                    "a call that was read can be written and read again");
         }
         read_texels(reader);

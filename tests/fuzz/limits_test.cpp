@@ -7,12 +7,12 @@
 
 #include <fstream>
 
+#include "engine/user_model.hpp"
+#include "runtime/capture/description.hpp"
+#include "runtime/capture/reader.hpp"
+#include "tests/fuzz/model_file.hpp"
 #include "tools/client/exr.hpp"
 #include "tools/client/sequence.hpp"
-#include "engine/user_model.hpp"
-#include "ngx_shim/capture/description.hpp"
-#include "ngx_shim/capture/reader.hpp"
-#include "tests/fuzz/model_file.hpp"
 
 namespace d4r::fuzz {
 namespace {
@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Capped, "a model past a limit is refused", "[limits]") {
 }
 
 TEST_CASE_METHOD(Capped, "a capture past a limit is refused", "[limits]") {
-    using namespace ngx::capture;
+    using namespace runtime::capture;
     const auto refuses = [&](const std::string& calls, const char* reason, uint64_t size = 0) {
         write(file_header() + calls, size);
         std::ifstream stream(path, std::ios::binary);
@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Capped, "a capture past a limit is refused", "[limits]") {
         refuses(repeat(describe({}), max_calls + 1), " calls");
     }
     SECTION("frames") {
-        refuses(repeat(describe({.kind = Kind::evaluate, .result = ngx::Result::fail}), max_frames + 1), " frames");
+        refuses(repeat(describe({.kind = Kind::evaluate, .refused = true}), max_frames + 1), " frames");
     }
     SECTION("one description") {
         refuses(with_values(2000), "a call's description");

@@ -6,6 +6,12 @@ namespace {
 
 const Habits larger{.scene = {.output = {64, 40}, .speed = -1}, .render = {37, 23}};
 
+/// A released feature's memory goes with later frames: at once if they come in its command buffers, else after 1,024.
+bool memory_falls_below(uint64_t bytes, const Rig& rig, Player& witness) {
+    for (int frame = 0; frame < 1100 && rig.memory_bytes() >= bytes; ++frame) std::ignore = witness.show(0);
+    return rig.memory_bytes() < bytes;
+}
+
 TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone", "[row6][vulkan][d3d11][d3d12]") {
     const Habits twin{.scene = {.speed = -1}};
     const std::array alone{plain_film(rig), play(rig, twin), play(rig, larger)};
@@ -27,6 +33,8 @@ TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone",
 TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted", "[row13][vulkan][d3d11][d3d12]") {
     const Film successor_alone = play(rig, larger);
     std::ignore = plain_film(rig);
+    Player witness(rig);
+    std::ignore = witness.advance(2);
     const uint64_t memory = rig.memory_bytes();
     {
         Player player(rig);
@@ -52,24 +60,27 @@ TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
         const uint64_t with_both = rig.memory_bytes();
         CHECK((successor.play() == successor_alone));
         // On Direct3D 11 the frame was submitted at once, and may have been over by the release.
-        if (rig.device().api() != Api::d3d11) CHECK(rig.memory_bytes() < with_both);
+        if (rig.device().api() != Api::d3d11) CHECK(memory_falls_below(with_both, rig, successor));
     }
-    CHECK(rig.memory_bytes() <= memory);
+    CHECK(memory_falls_below(memory + 1, rig, witness));
 }
 
 TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing", "[row14][vulkan][d3d11][d3d12]") {
     std::ignore = plain_film(rig);
+    Player witness(rig);
+    std::ignore = witness.advance(2);
     const uint64_t memory = rig.memory_bytes();
     const std::optional<Costs> before = costs();
     for (uint32_t round = 0; round < 24; ++round) {
         CAPTURE(round);
         const Size render{24 + 3 * (round % 8), 16 + round % 8};
+        const uint64_t without = rig.memory_bytes();
         Player player(rig, {.scene = {.output = {2 * render.width, 2 * render.height}}, .render = render});
-        CHECK(rig.memory_bytes() > memory);
+        CHECK(rig.memory_bytes() > without);
         const Image picture = player.show(0);
         if (round % 8 == 0) CHECK((picture == plain_film(rig).front()));
         player.release();
-        CHECK(rig.memory_bytes() == memory);
+        if (round % 8 == 7) CHECK(memory_falls_below(memory + 1, rig, witness));
     }
     if (const std::optional<Costs> after = costs()) {
         CHECK(after->allocations > before->allocations);

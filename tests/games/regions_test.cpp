@@ -80,9 +80,11 @@ TEST_CASE_METHOD(Row, "Two views share one set of textures", "[row5][vulkan][d3d
     }
 }
 
-TEST_CASE_METHOD(Row, "The output's origin counts only if it was enabled", "[row5][vulkan][d3d11][d3d12]") {
-    Player player(rig, {.output = {.format = formats::rgba32f, .size = {64, 32}}});
-    player.parameters().set(key::output_base.x, 7U);
+TEST_CASE_METHOD(Row, "The output's origin counts without its flag, as Streamline gives it",
+                 "[row5][vulkan][d3d11][d3d12]") {
+    Player player(rig, {.output = {.format = formats::rgba32f, .origin = {7, 5}}, .by_hand = true});
+    player.parameters().set(key::enable_output_subrects, 0);
+    REQUIRE(player.create() == Result::success);
     CHECK((player.play() == plain_film(rig)));
 }
 
@@ -131,7 +133,7 @@ TEST_CASE_METHOD(Row, "Each upscaling mode has a range around its optimum", "[ro
 TEST_CASE_METHOD(Row, "Native size works, and can be reported a pixel smaller", "[row12][vulkan][d3d11][d3d12]") {
     const uint32_t less = GENERATE(0U, 1U);
     const Variable setting("D4R_NATIVE_MINUS_ONE", less != 0 ? "on" : "off");
-    REQUIRE(rig.init() == Result::success);
+    repeat_log();
     const Size output = BallScene{}.output;
     const Range range = optimal_settings(rig, output, ngx::Quality::dlaa);
     CHECK(range.best == Size{output.width - less, output.height - less});

@@ -33,6 +33,9 @@ TEST_CASE("an error with a changing number does not flood the log", "[log]") {
     const auto lines = take_log();
     REQUIRE(lines.size() == 201);
     CHECK(lines.back().find("the rest are left out") != std::string::npos);
+
+    CHECK(api().ReleaseFeature(nullptr) == Result::invalid_parameter);
+    CHECK(logged_once("the feature handle is null"));  // the limit hides no other error
 }
 
 TEST_CASE("D4R_PRESET forces a preset, and a mistyped one gets a warning", "[log]") {

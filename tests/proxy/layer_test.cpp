@@ -1,10 +1,10 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 
+#include "common/layer_proof.hpp"
 #include "ngx/extension.hpp"
 #include "ngx/keys.hpp"
 #include "ngx/vulkan.hpp"
-#include "proxy/proof.hpp"
 #include "tests/proxy/application.hpp"
 #include "tools/client/library.hpp"
 #include "tools/client/ngx.hpp"
@@ -26,7 +26,7 @@ constexpr VkBaseInStructure from_the_future{static_cast<VkStructureType>(1'009'9
 
 std::optional<uint32_t> proof(VkDevice device) {
     REQUIRE(device != VK_NULL_HANDLE);
-    return proxy::ask_layer(vkGetDeviceProcAddr, device);
+    return layer_proof::ask_layer(vkGetDeviceProcAddr, device);
 }
 
 /// The validation layer objects unless the application's own feature arrived.

@@ -72,9 +72,9 @@ const Rig& rig_for_a_row() {
         shared_rig = std::make_unique<Rig>(DeviceOptions{.api = api_of_this_run(), .features = 0}, Rig::Start::bare);
         shared_rig->ngx().has_vague_ranges = true;
         test::Interposer<CostCounter>::next = vkGetDeviceProcAddr;
+        REQUIRE(shared_rig->init({.device = test::Interposer<CostCounter>::get_device_proc_addr}) == Result::success);
     }
-    std::ignore = take_log();
-    REQUIRE(shared_rig->init({.device = test::Interposer<CostCounter>::get_device_proc_addr}) == Result::success);
+    repeat_log();
     return *shared_rig;
 }
 
@@ -117,6 +117,11 @@ OwnedParameters new_parameters() {
 const ngx::CommonInfo& logging_info() {
     static const ngx::CommonInfo info{.log = keep_line, .log_level = ngx::LogLevel::on, .log_exclusive = true};
     return info;
+}
+
+void repeat_log() {
+    api().Init(0, nullptr, nullptr, nullptr, nullptr, 0);  // any Init does that, even one that is refused
+    std::ignore = take_log();
 }
 
 std::vector<std::string> take_log() {

@@ -28,6 +28,8 @@ namespace flag = ngx::create_flag;
 
 /// For Init: the lines go to take_log().
 [[nodiscard]] const ngx::CommonInfo& logging_info();
+/// Empties the log, and lets the library say again what it has said.
+void repeat_log();
 /// What was logged since the last call of any of these four.
 [[nodiscard]] std::vector<std::string> take_log();
 /// Only the warnings and errors.
@@ -46,7 +48,6 @@ public:
     explicit Rig(const DeviceOptions& options = {.features = 0}, Start start = Start::initialised);
     ~Rig();
 
-    /// A repeat keeps the features, and lets the log say again what it has said.
     [[nodiscard]] Result init(VulkanLoaders loaders = {}) const { return ngx().init(logging_info(), loaders); }
     /// Shuts NGX down, initialises it with these entry points, and empties the log.
     void restart(VulkanLoaders loaders) const;

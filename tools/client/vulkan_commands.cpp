@@ -27,15 +27,6 @@ VkCommandBuffer VulkanCommands::begin(VkCommandBufferUsageFlags usage) {
     return buffer_;
 }
 
-void VulkanCommands::pause() {
-    const VolkDeviceTable& vk = device_.vk();
-    const VkEventCreateInfo info{.sType = VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
-    if (!pause_) pause_ = device_.create(vk.vkCreateEvent, vk.vkDestroyEvent, info, "create an event");
-    VkEvent event = pause_.get();
-    vk.vkCmdWaitEvents(buffer_, 1, &event, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, nullptr,
-                       0, nullptr, 0, nullptr);
-}
-
 void VulkanCommands::end() {
     check(device_.vk().vkEndCommandBuffer(buffer_), "record a command buffer");
 }
@@ -48,7 +39,6 @@ void VulkanCommands::record(const Recorder& recorder) {
 void VulkanCommands::drop() {
     wait();
     check(device_.vk().vkResetCommandPool(device_.handle(), pool_.get(), 0), "reset a command pool");
-    pause_.reset();
 }
 
 void VulkanCommands::enqueue(VkSubmitInfo work) {
@@ -82,7 +72,6 @@ void VulkanCommands::submit_held() {
 }
 
 void VulkanCommands::resume() {
-    if (pause_) device_.vk().vkSetEvent(device_.handle(), pause_.get());
     if (!hold_) return;
     const VkSemaphoreSignalInfo signal{
         .sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, .semaphore = hold_.get(), .value = ++resumes_};

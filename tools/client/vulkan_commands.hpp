@@ -26,8 +26,6 @@ public:
 
     /// Drops what it held. By default it may then be submitted any number of times, even while it is pending.
     VkCommandBuffer begin(VkCommandBufferUsageFlags usage = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
-    /// While recording: the commands after this point wait for resume(), on an event.
-    void pause();
     void end();
     /// begin(), `recorder` and end(), with no barrier of ours.
     void record(const Recorder& recorder);
@@ -38,7 +36,7 @@ public:
     void submit();
     /// None of it, and nothing after it in the queue, runs before resume(). Needs DeviceOptions::timeline_semaphores.
     void submit_held();
-    /// Ends a pause() and every submit_held().
+    /// Ends every submit_held().
     void resume();
     [[nodiscard]] bool is_pending() const;
     /// For all of its submissions.
@@ -58,7 +56,6 @@ private:
     VulkanOwned<VkCommandPool> pool_;
     VkCommandBuffer buffer_ = VK_NULL_HANDLE;
     std::vector<VulkanOwned<VkFence>> pending_;
-    VulkanOwned<VkEvent> pause_;
     VulkanOwned<VkSemaphore> hold_;
     uint64_t resumes_ = 0;  ///< the value of `hold_`
 };

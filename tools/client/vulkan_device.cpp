@@ -289,14 +289,17 @@ std::unique_ptr<Texture> VulkanDevice::create_texture(const TextureDesc& desc) {
 
 void VulkanDevice::record(const Recorder& recorder) {
     std::list<VulkanCommands> whole;  // so that a recorder that throws leaves nothing to submit
-    whole.emplace_back(*this).record(recorder);
+    if (idle_.empty()) idle_.emplace_back(*this);
+    whole.splice(whole.end(), idle_, idle_.begin());
+    whole.front().record(recorder);
     recorded_.splice(recorded_.end(), whole);
 }
 
 void VulkanDevice::finish() {
     std::list<VulkanCommands> running = std::exchange(recorded_, {});
     for (VulkanCommands& commands : running) commands.submit();
-    for (VulkanCommands& commands : running) commands.wait();
+    for (VulkanCommands& commands : running) commands.drop();
+    idle_.splice(idle_.begin(), running);
 }
 
 }  // namespace d4r::client

@@ -76,7 +76,7 @@ private:
     uint32_t timestamp_bits_ = 0;
     uint32_t enabled_features_ = 0;
     Staging staging_;
-    std::list<VulkanCommands> recorded_;
+    std::list<VulkanCommands> recorded_, idle_;
 };
 
 }  // namespace d4r::client

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "proxy/proof.hpp"
+#include "common/layer_proof.hpp"
 #include "tools/client/error.hpp"
 #include "tools/client/files.hpp"
 #include "tools/client/game.hpp"
@@ -58,7 +58,7 @@ std::optional<bool> check_gpu(Report& report) {
         } else {
             Report::ok("GPU", gpu);
         }
-        layer_answers = proxy::ask_layer(vkGetDeviceProcAddr, device.handle()).has_value();
+        layer_answers = layer_proof::ask_layer(vkGetDeviceProcAddr, device.handle()).has_value();
         const client::Game game(host, {.render = {32, 32}, .output = {64, 64}});
         Report::ok("Backend", fmt::format("games get {}{}", ngx::name(game.feature().backend()),
                                           *layer_answers ? "" : " until the layer works"));

@@ -10,7 +10,6 @@ payload_args = [
 install_dep = declare_dependency(
   link_with: static_library(
     'installer',
-    '../../runtime/status.cpp',
     'disk.cpp',
     'doctor.cpp',
     'install.cpp',

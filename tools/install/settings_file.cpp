@@ -1,6 +1,6 @@
 #include "tools/install/settings_file.hpp"
 
-#include "ngx_shim/settings/file.hpp"
+#include "runtime/settings/file.hpp"
 
 namespace d4r::install {
 
@@ -20,11 +20,11 @@ SettingsFile::SettingsFile(const fs::path& root, const fs::path& folder, const R
 }
 
 std::vector<std::string> SettingsFile::warnings() const {
-    const std::optional<std::string> text = ngx::settings::read_file(root_ / place_);
+    const std::optional<std::string> text = runtime::settings::read_file(root_ / place_);
     if (!text) return {"it cannot be read"};
-    ngx::Settings unused;
-    ngx::settings::Warnings warnings;
-    ngx::settings::apply_file(unused, *text, root_ / place_.parent_path(), "", warnings);
+    runtime::Settings unused;
+    runtime::settings::Warnings warnings;
+    runtime::settings::apply_file(unused, *text, root_ / place_.parent_path(), "", warnings);
     return warnings;
 }
 

@@ -39,11 +39,7 @@ public:
         const auto region = [](const vk::Image& image) {
             return ImageRegion{image.view(), image.format(), image.extent()};
         };
-        upscaler.evaluate(cmd, {.colour = region(colour_),
-                                .depth = region(depth_),
-                                .motion = region(motion_),
-                                .output = region(output_),
-                                .render = frame_render});
+        upscaler.evaluate(cmd, {{frame_render}, region(colour_), region(depth_), region(motion_), region(output_)});
         context_.api().vkFreeCommandBuffers(context_.device(), pool_.get(), 1, &cmd);
     }
 

@@ -16,7 +16,8 @@ namespace {
 using namespace client;
 
 constexpr uint32_t frames_in_flight = 3;
-/// Memory is first read after this share of the steps, when the driver's own pools have filled.
+/// Memory is first read after this share of the steps, when the driver's own pools have filled, and each command
+/// buffer holds what it last used.
 constexpr uint32_t early_fraction = 10;
 
 class Soak {
@@ -74,7 +75,7 @@ private:
 
     /// A step is one frame.
     bool measure(std::string_view phase, uint32_t steps, const std::function<void()>& step) {
-        const uint32_t early_steps = steps / early_fraction + 1;
+        const uint32_t early_steps = std::min(steps, steps / early_fraction + frames_in_flight);
         const auto start = std::chrono::steady_clock::now();
         MemoryUse early;
         for (uint32_t done = 1; done <= steps; ++done) {

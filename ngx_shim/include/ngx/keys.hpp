@@ -64,6 +64,8 @@ inline constexpr Pair motion_base{"DLSS.Input.MV.Subrect.Base.X", "DLSS.Input.MV
 inline constexpr Pair bias_current_base{"DLSS.Input.Bias.Current.Color.Subrect.Base.X",
                                         "DLSS.Input.Bias.Current.Color.Subrect.Base.Y"};
 inline constexpr Pair output_base{"DLSS.Output.Subrect.Base.X", "DLSS.Output.Subrect.Base.Y"};
+/// Set by games that turn their picture over after upscaling it.
+inline constexpr Pair mirror_indicator{"DLSS.Indicator.Invert.X.Axis", "DLSS.Indicator.Invert.Y.Axis"};
 
 // d4r's own, with which a host takes the place of the player's settings
 inline constexpr const char* model = "D4R.Model";                      ///< at creation: a path as a UTF-8 C string

@@ -1,7 +1,10 @@
 // Captures that cannot be completed. The game goes on as if there were none.
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
@@ -62,6 +65,49 @@ TEST_CASE("A capture on a full disk replays up to its last whole frame") {
     check_identical(report, frames);
 }
 
+/// While it is set, every disk has 64 GiB, of which 1 GiB and these bytes are free.
+static std::atomic<std::optional<int32_t>> free_past_spare;
+
+// By the name that the C++ library calls, which the header would turn into another.
+__attribute__((visibility("default"))) int measure_disk(const char* file, struct statvfs* buf) asm("statvfs");
+int measure_disk(const char* file, struct statvfs* buf) {
+    const int result = reinterpret_cast<decltype(&statvfs)>(dlsym(RTLD_NEXT, "statvfs"))(file, buf);
+    if (const std::optional<int32_t> bytes = free_past_spare) {
+        *buf = {.f_bsize = 1, .f_frsize = 1, .f_blocks = 64ULL << 30, .f_bavail = (1ULL << 30) + *bytes};
+    }
+    return result;
+}
+
+TEST_CASE("A capture stops while the disk still has room") {
+    const Workspace work;
+    {
+        const auto variables = capture_into(work);
+        const d4r::games::Rig rig;
+        free_past_spare = 4096;  // less than a frame
+        d4r::client::Game game(rig, game_desc);
+        for (uint32_t frame = 0; frame < 3; ++frame) game.evaluate(render_scene(scene, frame));
+    }
+    free_past_spare = std::nullopt;
+    CHECK(d4r::games::complained_once("ended early: the disk's last 1024 MiB are left for the game"));
+    const OpenCapture capture(only_capture(work));
+    CHECK(capture.reader.frame_count() == 0);
+    CHECK_FALSE(capture.reader.is_cut_short());
+}
+
+TEST_CASE("The log's limit never hides a capture") {
+    const Workspace work;
+    {
+        const auto variables = capture_into(work);
+        const d4r::games::Rig rig;
+        d4r::client::FeatureDesc desc = game_desc;
+        for (desc.output.width = 40; desc.output.width < 250; ++desc.output.width) {
+            std::ignore = rig.abi().create(nullptr, desc);  // each has its line
+        }
+        std::ignore = d4r::games::take_log();
+    }
+    CHECK(d4r::games::logged_once("captured 0 frames in "));
+}
+
 TEST_CASE("A capture stops at its size limit") {
     const Workspace work;
     const Outcome outcome = play(work, {"D4R_CAPTURE=captures", "D4R_CAPTURE_FRAMES=100", "D4R_CAPTURE_LIMIT=1"}, "90");
@@ -101,6 +147,6 @@ TEST_CASE("A game that never submits ends its capture, and is not held up") {
     }
     const OpenCapture capture(only_capture(work));
     CHECK(capture.reader.frame_count() == 1 + 256);
-    CHECK(d4r::ngx::capture::find<std::string>(capture.reader.calls().back().notes, "reason") ==
+    CHECK(d4r::runtime::capture::find<std::string>(capture.reader.calls().back().notes, "reason") ==
           "too many of its frames are waiting for the GPU");
 }

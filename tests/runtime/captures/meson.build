@@ -17,6 +17,7 @@ capture_tests = executable(
     '-DD4R_PROGRAM="@0@"'.format(d4r_cli.full_path()),
   ],
   dependencies: [capture_file_dep, cli_test_support_dep, game_support_dep, json_dep],
+  export_dynamic: true,  # its statvfs() stands in for the library
   override_options: ['optimization=0'],
 )
 test('captures', capture_tests, depends: [d4r_cli, ngx_library], suite: 'catch2', timeout: 900)

@@ -3,12 +3,12 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <sstream>
 
-#include "ngx_shim/capture/compression.hpp"
-#include "ngx_shim/capture/description.hpp"
-#include "ngx_shim/capture/texel_layout.hpp"
+#include "runtime/capture/compression.hpp"
+#include "runtime/capture/description.hpp"
+#include "runtime/capture/texel_layout.hpp"
 #include "studio.hpp"
 
-using namespace d4r::ngx::capture;
+using namespace d4r::runtime::capture;
 using namespace d4r::test;
 using Catch::Matchers::ContainsSubstring;
 
@@ -74,7 +74,7 @@ TEST_CASE("A damaged capture is refused with the cause") {
         CHECK_THROWS_WITH(read_all(repeated(call, 1)), ContainsSubstring(words));
     };
     check_changed("unknown kind", [](Call& call) { call.kind = Kind{99}; });
-    check_changed("lacks Output", [](Call& call) { call.images.pop_back(); });
+    check_changed("lacks its output", [](Call& call) { call.images.pop_back(); });
     check_changed("two images", [](Call& call) { call.images[1].role = Role::colour; });
     check_changed("unknown role", [](Call& call) { call.images[1].role = Role{6}; });
     check_changed("unknown format", [](Call& call) { call.images[0].format = VK_FORMAT_D16_UNORM; });
@@ -84,8 +84,8 @@ TEST_CASE("A damaged capture is refused with the cause") {
     std::string bytes = repeated(frame(), 1);
     bytes.back() ^= 1;
     CHECK_THROWS_WITH(read_all(bytes), ContainsSubstring("checksum"));
-    bytes[magic.size()] = 2;
-    CHECK_THROWS_WITH(read_all(bytes), ContainsSubstring("has capture format 2, and this d4r reads format 1"));
+    bytes[magic.size()] = 3;
+    CHECK_THROWS_WITH(read_all(bytes), ContainsSubstring("has capture format 3, and this d4r reads formats 1 to 2"));
 }
 
 TEST_CASE("A capture past a limit is refused") {

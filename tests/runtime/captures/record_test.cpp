@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "ngx_shim/capture/texel_layout.hpp"
+#include "runtime/capture/texel_layout.hpp"
 #include "studio.hpp"
 #include "tools/client/error.hpp"
 #include "tools/client/vulkan_device.hpp"
@@ -14,9 +14,9 @@
 using namespace d4r;
 using namespace d4r::test;
 using client::Game;
-using ngx::capture::Kind;
-using ngx::capture::Role;
-using ngx::capture::Texels;
+using runtime::capture::Kind;
+using runtime::capture::Role;
+using runtime::capture::Texels;
 namespace key = ngx::key;
 
 namespace {
@@ -161,9 +161,9 @@ TEST_CASE("A capture that begins mid-game replays, with all that the game then d
 
     const OpenCapture capture(only_capture(work));
     CHECK(capture.find(Kind::create).size() == 2);
-    const ngx::capture::Call& refused = capture.reader.calls()[capture.find(Kind::evaluate).at(7)];
-    CHECK(refused.result == ngx::Result::missing_input);
-    CHECK(ngx::capture::find<std::string>(refused.notes, "reason") == "the Depth image is not set");
+    const runtime::capture::Call& refused = capture.reader.calls()[capture.find(Kind::evaluate).at(7)];
+    CHECK(refused.refused);
+    CHECK(runtime::capture::find<std::string>(refused.notes, "reason") == "the Depth image is not set");
 }
 
 TEST_CASE("A capture's first frame is that of a new history, and its range is kept") {
@@ -184,6 +184,18 @@ TEST_CASE("A capture's first frame is that of a new history, and its range is ke
     CHECK((client::unpack(first, scene.output, rgba16f).slice(0, 3) == fresh));
 }
 
+TEST_CASE("A capture names no ABI") {
+    const Workspace work;
+    REQUIRE(work.run({"D4R_CAPTURE=captures", D4R_PROGRAM, "demo", "--output", "64x36", "--frames", "2", "--backend",
+                      "fp32"})
+                .status == 0);
+    const std::string listing = work.succeed({"replay", "--list", capture_folder});
+    CAPTURE(listing);
+    CHECK(listing.find("colour.state = 5") != std::string::npos);
+    for (const char* word : {"NGX", "DLSS", "D4R.", "Feature", "Parameters"})
+        CHECK(listing.find(word) == std::string::npos);
+}
+
 TEST_CASE("A capture holds the game's questions and their answers") {
     const Workspace work;
     {
@@ -201,12 +213,11 @@ TEST_CASE("A capture holds the game's questions and their answers") {
     const OpenCapture capture(only_capture(work));
     std::vector<std::string> names;
     for (const auto& call : capture.reader.calls()) {
-        names.push_back(ngx::capture::find<std::string>(call.notes, "call").value_or(""));
+        names.push_back(runtime::capture::find<std::string>(call.notes, "call").value_or(""));
     }
-    REQUIRE(names == std::vector<std::string>{"", "GetCapabilityParameters", "DLSSOptimalSettingsCallback",
-                                              "CreateFeature", "DestroyParameters", "Shutdown", ""});
-    CHECK(ngx::capture::find<uint32_t>(capture.reader.calls()[2].parameters, key::out_size.x) == 960U);
-    CHECK(capture.reader.calls()[3].result == ngx::Result::invalid_parameter);
+    REQUIRE(names == std::vector<std::string>{"", "Render size", "", "Shut down", ""});
+    CHECK(runtime::capture::find<uint32_t>(capture.reader.calls()[1].in_force, "render.width") == 960U);
+    CHECK(capture.reader.calls()[2].refused);
 }
 
 TEST_CASE("A replay has the recording player's settings, and none of the replaying user's") {

@@ -38,7 +38,7 @@ TEST_CASE("A capture from each API under Wine replays bit for bit on Linux") {
     for (const std::string api : {"vulkan", "d3d11", "d3d12"}) {
         CAPTURE(api);
         const std::filesystem::path file = work / ("wine-" + api + ".d4rc");
-        CHECK(ngx::capture::find<std::string>(OpenCapture(file).reader.calls().front().notes, "api") == api);
+        CHECK(runtime::capture::find<std::string>(OpenCapture(file).reader.calls().front().notes, "api") == api);
         check_identical(replay(work, file), 8);
     }
 }
@@ -53,8 +53,8 @@ TEST_CASE("A replay takes another preset, writes both pictures and reports their
     CHECK_THAT(outcome.out, ContainsSubstring("0 of 8 compared frames are bit-identical; the lowest PSNR is "));
 
     OpenCapture capture(stored("linux-vulkan"));
-    const ngx::capture::Texels texels =
-        capture.reader.texels(capture.find(ngx::capture::Kind::evaluate).back(), ngx::capture::Role::output);
+    const runtime::capture::Texels texels =
+        capture.reader.texels(capture.find(runtime::capture::Kind::evaluate).back(), runtime::capture::Role::output);
     const client::Image recorded = client::unpack(texels, scene.output, client::formats::rgba16f).slice(0, 3);
     CHECK((read_exr(work / "out/put/recorded-007.exr", scene.output, client::rgb_channels) == recorded));
     CHECK((read_exr(work / "out/put/output-007.exr", scene.output, client::rgb_channels) != recorded));
@@ -64,8 +64,9 @@ TEST_CASE("A capture's calls are listed without a GPU") {
     const Outcome outcome =
         Workspace().run({"VK_DRIVER_FILES=none", D4R_PROGRAM, "replay", "--list", stored("wine-d3d11")});
     CHECK(outcome.status == 0);
-    for (const char* words : {"api = d3d11", "OutWidth = 64", "in force: D4R.Preset = 5", "EvaluateFeature 1, frame 7",
-                              "Jitter.Offset.X = ", "Color = VkFormat 97, 32x18 at (0, 0) of 32x18"}) {
+    for (const char* words :
+         {"api = d3d11", "output.width = 64", "in force: preset = E", "feature 1, frame 7",
+          "jitter.x = ", "PerfQualityValue = 0", "colour = VkFormat 97, 32x18 at (0, 0) of 32x18"}) {
         CHECK_THAT(outcome.out, ContainsSubstring(words));
     }
 }

@@ -19,7 +19,7 @@ std::vector<fs::path> captures_in(const fs::path& folder) {
     std::vector<fs::path> files;
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-        if (entry.path().extension() == ngx::capture::file_extension) files.push_back(entry.path());
+        if (entry.path().extension() == runtime::capture::file_extension) files.push_back(entry.path());
     }
     std::ranges::sort(files);
     return files;
@@ -31,7 +31,7 @@ fs::path only_capture(const Workspace& work) {
     return files.front();
 }
 
-std::vector<size_t> OpenCapture::find(ngx::capture::Kind kind) const {
+std::vector<size_t> OpenCapture::find(runtime::capture::Kind kind) const {
     std::vector<size_t> indices;
     for (size_t index = 0; index < reader.calls().size(); ++index) {
         if (reader.calls()[index].kind == kind) indices.push_back(index);

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <list>
 
-#include "ngx_shim/capture/reader.hpp"
 #include "program.hpp"
+#include "runtime/capture/reader.hpp"
 #include "tests/support/rig.hpp"
 #include "tools/client/game.hpp"
 #include "tools/client/scene.hpp"
@@ -32,10 +32,10 @@ struct OpenCapture {
     explicit OpenCapture(const std::filesystem::path& file) : stream(file, std::ios::binary), reader(stream) {}
 
     /// Indices into reader.calls().
-    [[nodiscard]] std::vector<size_t> find(ngx::capture::Kind kind) const;
+    [[nodiscard]] std::vector<size_t> find(runtime::capture::Kind kind) const;
 
     std::ifstream stream;
-    ngx::capture::Reader reader;
+    runtime::capture::Reader reader;
 };
 
 struct Report {

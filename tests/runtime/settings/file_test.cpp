@@ -4,17 +4,17 @@
 #include <random>
 
 #include "films.hpp"
-#include "ngx_shim/settings/file.hpp"
-#include "ngx_shim/settings/text.hpp"
+#include "runtime/settings/file.hpp"
+#include "runtime/settings/text.hpp"
 
 namespace d4r::games {
 namespace {
 
 using ngx::Preset;
 using ngx::Quality;
-namespace settings = ngx::settings;
+namespace settings = runtime::settings;
 
-struct Parsed : ngx::Settings {
+struct Parsed : runtime::Settings {
     explicit Parsed(std::string_view text, std::string_view program = "Game.exe") {
         settings::apply_file(*this, text, "/games", program, warnings);
     }
@@ -60,20 +60,20 @@ TEST_CASE("A file means the same however it is typed or saved", "[wine]") {
     const Parsed parsed(text);
     CAPTURE(parsed.warnings);
     CHECK(parsed.warnings.empty());
-    CHECK(parsed.preset == Preset::m);
+    CHECK(parsed.preset == runtime::Preset::m);
     CHECK(parsed.sharpness == 0.5F);
 }
 
 TEST_CASE("A program's section goes before the general one, wherever it stands") {
     const std::string heading = GENERATE("Game.exe", "GAME.EXE", "game", "C:\\Games\\Game.exe");
     const std::string text = "[" + heading + "]\nPreset=M\n[d4r]\nPreset=F\nSharpness=1\n[Other.exe]\nSharpness=0.25";
-    CHECK(Parsed(text).preset == Preset::m);
+    CHECK(Parsed(text).preset == runtime::Preset::m);
     CHECK(Parsed(text).sharpness == 1);
-    CHECK(Parsed(text, "Game2.exe").preset == Preset::f);
+    CHECK(Parsed(text, "Game2.exe").preset == runtime::Preset::f);
     const std::string long_name = std::string(80, 'a') + ".exe";
-    CHECK(Parsed("[" + long_name + "]\nPreset=M", long_name).preset == Preset::m);
-    CHECK(Parsed("[" + long_name + "]\nPreset=M", "a" + long_name).preset == Preset::automatic);
-    CHECK(Parsed("[Game [DX12].exe]\nPreset=M", "Game [DX12].exe").preset == Preset::m);
+    CHECK(Parsed("[" + long_name + "]\nPreset=M", long_name).preset == runtime::Preset::m);
+    CHECK(Parsed("[" + long_name + "]\nPreset=M", "a" + long_name).preset == runtime::Preset::automatic);
+    CHECK(Parsed("[Game [DX12].exe]\nPreset=M", "Game [DX12].exe").preset == runtime::Preset::m);
 }
 
 TEST_CASE("A mistake is named, gives the default, and spares the other lines") {
@@ -96,7 +96,7 @@ TEST_CASE("A mistake is named, gives the default, and spares the other lines") {
     CAPTURE(line, parsed.warnings);
     REQUIRE(parsed.warnings.size() == 1);
     CHECK(parsed.warnings[0].find(words) != std::string::npos);
-    CHECK((parsed.indicator && parsed.preset == Preset::m));
+    CHECK((parsed.indicator && parsed.preset == runtime::Preset::m));
     CHECK((parsed.sharpness == 0 && !parsed.ratios[2] && parsed.capture.folder.empty() && parsed.model.empty()));
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("A file that is no settings file is refused as a whole") {
                                                 "save it as UTF-8"},
                                       {"Preset=M\n" + std::string(settings::max_file_bytes, '\n'), "larger than"}}) {
         const Parsed parsed(text);
-        CHECK(parsed.preset == Preset::automatic);
+        CHECK(parsed.preset == runtime::Preset::automatic);
         CHECK(parsed.warnings.at(0).find(words) != std::string::npos);
     }
 }

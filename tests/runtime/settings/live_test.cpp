@@ -56,6 +56,7 @@ TEST_CASE_METHOD(Row, "Switching presets leaves no memory behind", "[live]") {
     const std::array pictures{picture_with(rig, "Preset=E"), picture_with(rig, "Preset=F")};
     const Ini ini;
     Player player(rig);
+    std::ignore = player.play();  // frees what those two left
     const uint64_t before = rig.memory_bytes();
     for (const size_t turn : {1, 0, 1, 0}) {
         Ini::save(turn == 0 ? "Preset=E" : "Preset=F");

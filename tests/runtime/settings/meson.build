@@ -6,7 +6,7 @@ settings_tests = executable(
   'live_test.cpp',
   'overlay_test.cpp',
   is_windows ? '../../../engine/overlay/font.cpp' : 'threads_test.cpp',
-  cpp_args: '-DD4R_DEFAULT_SETTINGS="@0@"'.format(meson.project_source_root() / 'ngx_shim/settings/d4r.ini'),
+  cpp_args: '-DD4R_DEFAULT_SETTINGS="@0@"'.format(meson.project_source_root() / 'runtime/settings/d4r.ini'),
   dependencies: [game_support_dep, settings_reader_dep, is_windows ? [] : engine_dep],
   override_options: ['optimization=0'],
 )

@@ -2,7 +2,6 @@ killer = shared_module('killer', 'killer.cpp', dependencies: dl_dep)
 
 install_tests = executable(
   'install_tests',
-  '../../../runtime/status.cpp',
   '../cli/program.cpp',
   'doctor_test.cpp',
   'install_test.cpp',
@@ -14,11 +13,11 @@ install_tests = executable(
     '-DD4R_PROGRAM="@0@"'.format(d4r_cli.full_path()),
     '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
     '-DD4R_LAYER_DIR="@0@"'.format(layer_build_dir),
-    '-DD4R_SETTINGS="@0@"'.format(meson.project_source_root() / 'ngx_shim/settings/d4r.ini'),
+    '-DD4R_SETTINGS="@0@"'.format(meson.project_source_root() / 'runtime/settings/d4r.ini'),
     '-DD4R_KILLER="@0@"'.format(killer.full_path()),
   ],
   include_directories: root_include,
-  dependencies: [catch2_dep, client_dep],
+  dependencies: [catch2_dep, client_dep, settings_reader_dep],
 )
 test('install', install_tests, depends: [d4r_cli, ngx_library, layer_library, killer], suite: 'catch2', timeout: 600)
 test('archive', find_program('archive_test.sh'), timeout: 600)

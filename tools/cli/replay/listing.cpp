@@ -7,7 +7,7 @@
 namespace d4r::cli {
 namespace {
 
-using namespace ngx::capture;
+using namespace runtime::capture;
 
 std::string printable(std::string text) {
     std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
@@ -16,10 +16,10 @@ std::string printable(std::string text) {
 
 std::string title(const Call& call, uint32_t frame) {
     switch (call.kind) {
-    case Kind::init: return "Init";
-    case Kind::create: return fmt::format("CreateFeature {}", call.feature);
-    case Kind::evaluate: return fmt::format("EvaluateFeature {}, frame {}", call.feature, frame);
-    case Kind::release: return fmt::format("ReleaseFeature {}", call.feature);
+    case Kind::init: return "Device";
+    case Kind::create: return fmt::format("Create feature {}", call.feature);
+    case Kind::evaluate: return fmt::format("Upscale feature {}, frame {}", call.feature, frame);
+    case Kind::release: return fmt::format("Release feature {}", call.feature);
     case Kind::query: return note_of(call, note::call);
     case Kind::end: break;
     }
@@ -43,7 +43,7 @@ std::string note_of(const Call& call, const char* name) {
 void print_calls(const Reader& capture) {
     uint32_t frame = 0;
     for (const Call& call : capture.calls()) {
-        fmt::print("{}{}{}\n", title(call, frame), failed(call.result) ? fmt::format(": {}", name(call.result)) : "",
+        fmt::print("{}{}{}\n", title(call, frame), call.refused ? ": refused" : "",
                    call.submitted ? "" : ": never submitted");
         frame += call.kind == Kind::evaluate ? 1 : 0;
         print_values(call.notes, "");
@@ -51,7 +51,7 @@ void print_calls(const Reader& capture) {
         print_values(call.in_force, "in force: ");
         for (const Image& image : call.images) {
             fmt::print("    {} = VkFormat {}, {}x{} at ({}, {}) of {}x{}\n",
-                       resource_keys.at(static_cast<size_t>(image.role)), static_cast<int>(image.given_format),
+                       role_names.at(static_cast<size_t>(image.role)), static_cast<int>(image.given_format),
                        image.size.width, image.size.height, image.origin.x, image.origin.y, image.texture.width,
                        image.texture.height);
         }

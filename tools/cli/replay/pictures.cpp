@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/capture/texel_layout.hpp"
 #include "tools/client/score.hpp"
-#include "ngx_shim/capture/texel_layout.hpp"
 
 namespace d4r::cli {
 namespace {
 
-using ngx::capture::texel_layout;
-using ngx::capture::Texels;
+using runtime::capture::texel_layout;
+using runtime::capture::Texels;
 
 client::Image shown(client::Image picture, bool hdr) {
     constexpr float brightest = 1e30F;
@@ -20,9 +20,9 @@ client::Image shown(client::Image picture, bool hdr) {
 
 }  // namespace
 
-client::Image to_picture(const ngx::capture::Image& image, const Texels& texels) {
+client::Image to_picture(const runtime::capture::Image& image, const Texels& texels) {
     constexpr uint32_t channels = 3;
-    const ngx::capture::TexelLayout& layout = *texel_layout(image.format);
+    const runtime::capture::TexelLayout& layout = *texel_layout(image.format);
     client::Image picture({image.size.width, image.size.height}, channels);
     const std::span<float> values = picture.values();
     for (size_t index = 0; index < values.size(); ++index) {
@@ -31,7 +31,7 @@ client::Image to_picture(const ngx::capture::Image& image, const Texels& texels)
     return picture;
 }
 
-Difference compare(const ngx::capture::Image& image, const Texels& replayed, const Texels& recorded, bool hdr) {
+Difference compare(const runtime::capture::Image& image, const Texels& replayed, const Texels& recorded, bool hdr) {
     constexpr double identical_db = 100;
     if (replayed == recorded) return {0, identical_db};
     Difference difference{

@@ -4,42 +4,30 @@
 
 #include <algorithm>
 
-#include "ngx_shim/capture/texel_layout.hpp"
+#include "ngx_shim/numbers.hpp"
 #include "replay/listing.hpp"
+#include "runtime/capture/texel_layout.hpp"
+#include "runtime/capture/values.hpp"
 #include "tools/client/error.hpp"
 
 namespace d4r::cli {
 namespace {
 
-using namespace ngx::capture;
+using namespace runtime::capture;
 namespace key = ngx::key;
 
 /// Each holds GPU memory that a few bytes of a file can ask for.
 constexpr size_t max_live_features = 16;
 
-void set_numbers(ngx::Parameters& parameters, const Values& values) {
-    for (const auto& [name, value] : values) {
-        if (const auto* integer = std::get_if<uint32_t>(&value)) parameters.set(name.c_str(), *integer);
-        if (const auto* real = std::get_if<float>(&value)) parameters.set(name.c_str(), *real);
-    }
-}
-
-void set_numbers(ngx::Parameters& parameters, const Call& call) {
-    set_numbers(parameters, call.parameters);
-    set_numbers(parameters, call.in_force);
-    parameters.set(key::ignore_settings, 1U);
-}
-
-std::optional<key::Pair> base_keys(Role role) {
-    switch (role) {
-    case Role::colour: return key::colour_base;
-    case Role::depth: return key::depth_base;
-    case Role::motion: return key::motion_base;
-    case Role::output: return key::output_base;
-    case Role::bias_current: return key::bias_current_base;
-    case Role::exposure: break;
-    }
-    return std::nullopt;
+void set_values(ngx::Parameters& parameters, const interop::Frame& frame) {
+    client::set_pair(parameters, key::render_size, frame.render.width, frame.render.height);
+    client::set_pair(parameters, key::jitter, frame.jitter[0], frame.jitter[1]);
+    client::set_pair(parameters, key::motion_scale, frame.motion_scale[0], frame.motion_scale[1]);
+    parameters.set(key::pre_exposure, frame.pre_exposure);
+    parameters.set(key::exposure_scale, frame.exposure_scale);
+    parameters.set(key::reset, uint32_t{frame.reset});
+    parameters.set(key::sharpening, frame.sharpness);
+    parameters.set(key::debug_view, static_cast<uint32_t>(frame.view));
 }
 
 /// Calls `copy` with the offsets of each row of the region, in the texture and in the region, and its length.
@@ -73,9 +61,8 @@ Texels cropped(const Image& image, const Texels& texture) {
 Player::Player(client::Host& host, Reader& capture, Choices choices)
     : host_(host), capture_(capture), choices_(std::move(choices)), unsubmitted_(host.vulkan()) {}
 
-ngx::Backend Player::backend_for(const Call& call) const {
+ngx::Backend Player::backend_for(ngx::Backend recorded) const {
     if (choices_.backend) return *choices_.backend;
-    const auto recorded = ngx::Backend{find<uint32_t>(call.in_force, key::backend).value_or(0)};
     const uint32_t needs = recorded == ngx::Backend::coopmat ? ngx::device_feature::all
                            : recorded == ngx::Backend::fp16  ? ngx::device_feature::shader_float16
                                                              : 0;
@@ -91,10 +78,14 @@ const Player::Feature& Player::create(const Call& call) {
     }
     auto created = std::make_unique<client::NgxFeature>(host_.ngx());
     ngx::Parameters* const parameters = &created->parameters();
-    set_numbers(*parameters, call);
+    const runtime::Order order = order_of(call);
+    client::set_pair(*parameters, key::size, order.render.width, order.render.height);
+    client::set_pair(*parameters, key::out_size, order.output.width, order.output.height);
+    parameters->set(key::create_flags, order.flags);
+    parameters->set(key::ignore_settings, 1U);
     parameters->set(key::device_features, host_.vulkan().enabled_features());
-    if (choices_.preset) parameters->set(key::preset, *choices_.preset);
-    parameters->set(key::backend, backend_for(call));
+    parameters->set(key::preset, choices_.preset.value_or(ngx::from_plain(order.preset)));
+    parameters->set(key::backend, backend_for(ngx::from_plain(order.backend)));
     const std::string model = note_of(call, note::model);
     if (!choices_.model.empty()) {
         parameters->set(key::model, choices_.model.c_str());
@@ -135,18 +126,15 @@ Texels Player::evaluate(size_t call_index) {
     const ngx::Handle* handle = feature(call).created->handle();
     client::NgxFeature keys(host_.ngx());  // each call starts from none
     ngx::Parameters* const parameters = &keys.parameters();
-    set_numbers(*parameters, call);
+    set_values(*parameters, frame_of(call));
     for (const Image& image : call.images) {
         client::Texture& texture = texture_for(image);
         if (call.submitted && image.role != Role::output) {
             texture.upload(padded(image, capture_.texels(call_index, image.role)));
         }
-        keys.set_texture(resource_keys.at(static_cast<size_t>(image.role)), &texture);
-        // A front may have used a texture of its own, in which the region starts elsewhere.
-        if (const std::optional<key::Pair> base = base_keys(image.role)) {
-            parameters->set(base->x, image.origin.x);
-            parameters->set(base->y, image.origin.y);
-        }
+        const auto& [resource, base] = ngx::resource_keys.at(static_cast<size_t>(image.role));
+        keys.set_texture(resource, &texture);
+        if (base) client::set_pair(*parameters, *base, image.origin.x, image.origin.y);
     }
     const auto record = [&](void* commands) {
         client::check(host_.ngx().evaluate_feature(commands, handle, *parameters), "upscale a frame");

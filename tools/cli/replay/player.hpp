@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "ngx_shim/capture/reader.hpp"
 #include "replay/choices.hpp"
+#include "runtime/capture/reader.hpp"
 #include "tools/client/host.hpp"
 #include "tools/client/ngx.hpp"
 #include "tools/client/vulkan_device.hpp"
@@ -21,25 +21,25 @@ public:
         bool hdr = false;
     };
 
-    Player(client::Host& host, ngx::capture::Reader& capture, Choices choices);
+    Player(client::Host& host, runtime::capture::Reader& capture, Choices choices);
 
     /// Takes the place of a feature of the same number.
-    const Feature& create(const ngx::capture::Call& call);
+    const Feature& create(const runtime::capture::Call& call);
     /// The texels of the output's region. None for a frame that was never submitted, as this one then is not.
-    ngx::capture::Texels evaluate(size_t call_index);
-    void release(const ngx::capture::Call& call) { features_.erase(call.feature); }
+    runtime::capture::Texels evaluate(size_t call_index);
+    void release(const runtime::capture::Call& call) { features_.erase(call.feature); }
 
-    [[nodiscard]] const Feature& feature(const ngx::capture::Call& call) const;
+    [[nodiscard]] const Feature& feature(const runtime::capture::Call& call) const;
 
 private:
-    [[nodiscard]] ngx::Backend backend_for(const ngx::capture::Call& call) const;
-    client::Texture& texture_for(const ngx::capture::Image& image);
+    [[nodiscard]] ngx::Backend backend_for(ngx::Backend recorded) const;
+    client::Texture& texture_for(const runtime::capture::Image& image);
 
     client::Host& host_;
-    ngx::capture::Reader& capture_;
+    runtime::capture::Reader& capture_;
     Choices choices_;
     client::VulkanCommands unsubmitted_;
-    std::map<ngx::capture::Role, std::unique_ptr<client::Texture>> textures_;
+    std::map<runtime::capture::Role, std::unique_ptr<client::Texture>> textures_;
     std::map<uint32_t, Feature> features_;
 };
 

@@ -16,7 +16,7 @@
 namespace d4r::cli {
 namespace {
 
-using namespace ngx::capture;
+using namespace runtime::capture;
 using client::FileError;
 namespace fs = std::filesystem;
 
@@ -55,7 +55,7 @@ public:
             if (call.kind == Kind::evaluate) {
                 results_.push_back(play_frame(index));
                 progress.advance();
-            } else if (!failed(call.result)) {
+            } else if (!call.refused) {
                 play_other(call);
             }
         }
@@ -78,7 +78,7 @@ private:
 
     FrameResult play_frame(size_t index) {
         const Call& call = capture_.calls()[index];
-        if (failed(call.result)) return {call.feature, {}, "refused"};
+        if (call.refused) return {call.feature, {}, "refused"};
         const Texels replayed = player_.evaluate(index);
         if (!call.submitted) return {call.feature, {}, "unsubmitted"};
         const Image& output = *call.image(Role::output);
@@ -153,12 +153,11 @@ void print_table(const std::vector<FrameResult>& frames) {
 
 /// They are often what a capture was made to show, and it holds no images to make them again with.
 void report_refusals(const Reader& capture) {
-    const auto is_refused = [](const Call& call) { return failed(call.result); };
+    const auto is_refused = [](const Call& call) { return call.refused; };
     const auto first = std::ranges::find_if(capture.calls(), is_refused);
     if (first == capture.calls().end()) return;
-    fmt::print(stderr, "Refused calls, which are not replayed: {}. The first is {}: {} ({})\n",
-               std::ranges::count_if(capture.calls(), is_refused), note_of(*first, note::call),
-               note_of(*first, note::reason), name(first->result));
+    fmt::print(stderr, "Refused calls, which are not replayed: {}. The first because {}\n",
+               std::ranges::count_if(capture.calls(), is_refused), note_of(*first, note::reason));
 }
 
 void replay_file(const fs::path& file, const ReplayOptions& options) {

@@ -1,0 +1,84 @@
+#include "runtime/live_upscaler.hpp"
+
+#include <utility>
+
+#include "engine/user_model.hpp"
+#include "runtime/log.hpp"
+
+namespace d4r::runtime {
+namespace {
+
+Order overridden(Order order, const Settings& settings) {
+    const uint32_t flags = settings.flags.apply(order.flags);
+    if (std::exchange(order.flags, flags) != flags) log::info("the settings override some of the game's flags");
+    return order;
+}
+
+engine::Look look_of(const Settings& settings, const Plan& plan) {
+    return {.sharpness = settings.sharpness,
+            .view = settings.view,
+            .indicator = settings.indicator,
+            .caption = "d4r " + std::string(name(plan.preset)) + " " + std::string(name(plan.backend))};
+}
+
+}  // namespace
+
+LiveUpscaler::LiveUpscaler(engine::Device& device, const engine::BorrowedDevice& vulkan, const Order& order,
+                           const Settings& settings)
+    : vulkan_(vulkan),
+      order_(overridden(order, settings)),
+      settings_(settings),
+      plan_(make_plan(order_, vulkan, settings, load_user_model(order, settings))),
+      follower_(order.follows_player ? std::make_unique<SettingsFollower>() : nullptr),
+      upscaler_(device, plan_.upscaler, look_of(settings, plan_)) {}
+
+std::filesystem::path LiveUpscaler::model_file() const {
+    return engine::stands_in(plan_.upscaler.model.get(), plan_.upscaler.preset) ? order_.model.value_or(settings_.model)
+                                                                                : "";
+}
+
+engine::Upscaler& LiveUpscaler::begin_frame(const interop::Frame& frame, bool hide_indicator) {
+    if (!follower_) {
+        upscaler_.show({.sharpness = frame.sharpness, .view = frame.view});
+        return upscaler_;
+    }
+    try {
+        follow_settings();
+    } catch (const std::exception& error) {
+        next_plan_.reset();
+        log::warning(std::string("the changed settings cannot take effect: ") + error.what());
+    }
+    upscaler_.pose_indicator({hide_indicator, frame.mirrored});
+    return upscaler_;
+}
+
+void LiveUpscaler::follow_settings() {
+    if (const std::optional<Settings> news = follower_->news()) {
+        settings_.sharpness = news->sharpness;
+        settings_.view = news->view;
+        settings_.indicator = news->indicator;
+        settings_.preset = news->preset;
+        start_change(make_plan(order_, vulkan_, settings_, plan_.upscaler.model));
+    }
+    if (!next_plan_) return;
+    const bool is_other_preset = next_plan_->upscaler.preset != plan_.upscaler.preset;
+    try {
+        if (!upscaler_.settle()) return;
+    } catch (const std::exception& error) {
+        if (!is_other_preset) throw;
+        log::warning("preset " + std::string(name(next_plan_->preset)) + " cannot be used, so " +
+                     std::string(name(plan_.preset)) + " stays: " + error.what());
+        start_change(plan_);
+        return;
+    }
+    plan_ = std::move(*next_plan_);
+    next_plan_.reset();
+    if (is_other_preset) announce(plan_);
+}
+
+void LiveUpscaler::start_change(Plan plan) {
+    upscaler_.request(plan.upscaler.preset, look_of(settings_, plan));
+    next_plan_ = std::move(plan);
+}
+
+}  // namespace d4r::runtime

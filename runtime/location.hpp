@@ -1,0 +1,11 @@
+// Where this library and the game that loaded it are. A path that cannot be learned is empty.
+#pragma once
+
+#include <filesystem>
+
+namespace d4r::runtime {
+
+[[nodiscard]] std::filesystem::path library_path();
+[[nodiscard]] std::filesystem::path executable_path();
+
+}  // namespace d4r::runtime

@@ -1,0 +1,51 @@
+# The readers of settings and of the status file alone, which `d4r doctor` uses too.
+settings_reader_dep = declare_dependency(
+  link_with: static_library(
+    'settings_reader',
+    'settings/file.cpp',
+    'settings/keys.cpp',
+    'status.cpp',
+    include_directories: root_include,
+    dependencies: inih_dep,
+  ),
+  include_directories: root_include,
+  dependencies: inih_dep,
+)
+default_settings = files('settings/d4r.ini')
+install_data(default_settings, install_dir: get_option(is_windows ? 'bindir' : 'libdir'))
+
+# The capture format alone, without a GPU: for the recorder, `d4r replay` and the fuzzer.
+capture_file_sources = files(
+  'capture/compression.cpp',
+  'capture/description.cpp',
+  'capture/format1.cpp',
+  'capture/reader.cpp',
+  'capture/texel_layout.cpp',
+  'capture/values.cpp',
+)
+capture_file_dep = declare_dependency(
+  link_with: static_library('capture_file', capture_file_sources, include_directories: root_include, dependencies: zstd_dep),
+  include_directories: root_include,
+  dependencies: zstd_dep,
+)
+
+runtime_dependencies = [capture_file_dep, interop_dep, settings_reader_dep]
+runtime_dep = declare_dependency(
+  link_with: static_library(
+    'd4r_runtime',
+    'capture/frame_copy.cpp',
+    'capture/readback.cpp',
+    'capture/recorder.cpp',
+    'capture/session.cpp',
+    'capture/writer.cpp',
+    'live_feature.cpp',
+    'live_upscaler.cpp',
+    'location.cpp',
+    'log.cpp',
+    'plan.cpp',
+    'runtime.cpp',
+    'settings/settings.cpp',
+    dependencies: [runtime_dependencies, spdlog_dep],
+  ),
+  dependencies: [runtime_dependencies, threads_dep],
+)

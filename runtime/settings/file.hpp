@@ -1,0 +1,19 @@
+// Reads d4r.ini.
+#pragma once
+
+#include "runtime/settings/keys.hpp"
+
+namespace d4r::runtime::settings {
+
+inline constexpr const char* file_name = "d4r.ini";
+inline constexpr size_t max_file_bytes = 256 << 10;
+
+/// Up to one byte past the limit. A file that is missing reads as an empty one; for one that is unreadable there is
+/// nothing.
+[[nodiscard]] std::optional<std::string> read_file(const std::filesystem::path& file);
+
+/// Applies the general section and then the one for `executable`, a file name. Every section's faults are warned of.
+void apply_file(Settings& settings, std::string_view text, const std::filesystem::path& folder,
+                std::string_view executable, Warnings& warnings);
+
+}  // namespace d4r::runtime::settings
