@@ -42,7 +42,7 @@ Feature::Feature(Network& network, const UpscalerDesc& desc)
 
 // Until a frame is known to have run, each gives every image its layout. So one that is never submitted leaves nothing
 // undone.
-void Feature::record_preparation(const vk::Commands& commands, const StageSets& sets, bool has_run) {
+void Feature::record_preparation(const vk::Commands& commands, bool has_run) {
     const FeatureMemory& memory = trunk_->memory();
     if (has_run) {
         network_->note_finished_frame();
@@ -56,7 +56,7 @@ void Feature::record_preparation(const vk::Commands& commands, const StageSets& 
         commands.barrier(vk::any_scope, vk::transfer_scope);
         network_->record_upload(commands);
         commands.barrier(vk::transfer_scope, vk::compute_scope);
-        network_->stages().prepare_weights(commands, sets);
+        network_->record_lane_order(commands);
         trunk_->prepare_weights(commands);
     }
     if (is_stashed_) {
@@ -86,7 +86,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
 
     StageClock clock(commands, frame.timestamps);
     clock.mark();
-    record_preparation(commands, sets, has_run);
+    record_preparation(commands, has_run);
     if (finish) {
         finish->record_preparation(commands);
     }
@@ -97,7 +97,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     stages.expose(commands, sets, exposure_constants(desc_, frame, previous_frame_));
     commands.barrier();
     clock.mark();
-    stages.embed(commands, sets, constants, memory.plan.level0);
+    stages.embed(commands, sets, constants, memory.grid);
     commands.barrier();
     clock.mark();
     trunk_->record(commands, turn_);

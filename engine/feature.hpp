@@ -4,6 +4,7 @@
 #include "engine/ledger.hpp"
 #include "engine/network.hpp"
 #include "engine/overlay/overlay.hpp"
+#include "engine/stages/feature_memory.hpp"
 
 namespace d4r::engine {
 
@@ -21,7 +22,7 @@ public:
                 const IndicatorPose& pose);
 
 private:
-    void record_preparation(const vk::Commands& commands, const StageSets& sets, bool has_run);
+    void record_preparation(const vk::Commands& commands, bool has_run);
 
     Network* network_;
     UpscalerDesc desc_;

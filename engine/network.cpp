@@ -11,10 +11,12 @@ Network::Network(const vk::Context& context, Preset preset, const Target& target
 
 Network::Network(const vk::Context& context, const Model& model, const Target& target) {
     PackedWeights packed;
-    trunk_ = make_trunk(context, model, target, packed);
+    trunk_ = trunk_kind(model.network).make(context, model, target, packed);
     const std::span<const std::byte> bytes = std::as_bytes(std::span(packed));
     staging_ = {context, bytes.size(), vk::Location::host};
     weights_ = {context, bytes.size()};
+    // Stages that run on matrices share their buffer with a trunk that does.
+    lane_order_.emplace(context, trunk_->stages().capabilities(), weights_);
     std::ranges::copy(bytes, staging_.bytes().begin());
 }
 

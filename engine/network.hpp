@@ -1,6 +1,7 @@
 // A preset made ready for one backend: its pipelines and weights, which all features of a device share.
 #pragma once
 
+#include "engine/base/lane_order.hpp"
 #include "engine/networks/trunk.hpp"
 
 namespace d4r::engine {
@@ -18,12 +19,14 @@ public:
     /// have run. Those frames may still be pending by then, which is why the staging buffer stays.
     [[nodiscard]] bool needs_upload() const { return !uploaded_; }
     void record_upload(const vk::Commands& commands) const { commands.copy(staging_, weights_); }
+    void record_lane_order(const vk::Commands& commands) const { lane_order_->record(commands); }
     void note_finished_frame() { uploaded_ = true; }
 
 private:
     std::unique_ptr<Trunk> trunk_;
     vk::Buffer staging_;
     vk::Buffer weights_;
+    std::optional<LaneOrder> lane_order_;
     bool uploaded_ = false;
 };
 

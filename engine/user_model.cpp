@@ -1,33 +1,16 @@
 #include "engine/user_model.hpp"
 
-#include "engine/networks/table/graph.hpp"
-#include "engine/stages/stages.hpp"
-#include "engine/networks/transformer/packing.hpp"
+#include "engine/base/embedded.hpp"
+#include "engine/networks/trunk.hpp"
 
 #include <fstream>
 
 namespace d4r::engine {
-namespace {
-
-void check_shapes(const Model& model) {
-    switch (model.network) {
-    case NetworkKind::unet:
-        for (const LayerShape& shape : stage_layers) std::ignore = model.convolution(shape);
-        for (const UnetLayer& layer : unet_layers) std::ignore = model.convolution(layer.shape);
-        break;
-    case NetworkKind::transformer: std::ignore = pack_transformer(model, {.backend = Backend::fp32}); break;
-    case NetworkKind::layer_table:
-        std::ignore = LayerGraph(model);
-        for (const LayerShape& shape : {lite_embed_shape, lite_head_shape}) std::ignore = model.convolution(shape);
-        break;
-    }
-}
-
-}  // namespace
 
 std::shared_ptr<const Model> load_model(std::span<const std::byte> file) {
     auto model = std::make_shared<const Model>(read_model(file));
-    check_shapes(*model);
+    trunk_kind(model->network).check(*model);
+    for (const LayerShape& shape : stage_kind(model->stages).layers()) std::ignore = model->convolution(shape);
     return model;
 }
 
@@ -49,10 +32,7 @@ std::shared_ptr<const Model> load_model(const std::filesystem::path& path) {
 }
 
 bool stands_in(const Model* model, Preset preset) {
-    const NetworkKind kind = preset == Preset::m      ? NetworkKind::transformer
-                             : preset == Preset::lite ? NetworkKind::layer_table
-                                                      : NetworkKind::unet;
-    return model != nullptr && model->network == kind;
+    return model != nullptr && model->network == network_of(model_file(preset));
 }
 
 }  // namespace d4r::engine

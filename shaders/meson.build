@@ -1,16 +1,22 @@
-# Each folder appends to shader_variants. A variant is built once for each of its backends (all, unless it lists
-# some), with one of BACKEND_FP32, BACKEND_FP16 and BACKEND_COOPMAT defined; engine::shader(name, backend) finds it.
+# The forms that a kernel can take, by what they need of the GPU. engine::shader() finds the best that a GPU can run.
+# Games may create a Vulkan 1.1 device, which takes SPIR-V 1.3.
+shader_forms = {
+  'floats': {'environment': 'vulkan1.1', 'defines': []},
+  'halves': {'environment': 'vulkan1.1', 'defines': ['-DHALVES']},
+  'matrices': {'environment': 'vulkan1.2', 'defines': ['-DHALVES', '-DMATRICES']},
+}
+
+# Each folder appends its kernels. One that lists no forms has only floats.
 shader_variants = []
 
 subdir('capture')
+subdir('matrix')
 subdir('networks/table')
 subdir('networks/transformer')
 subdir('networks/unet')
 subdir('overlay')
 subdir('stages')
 
-# Games may create a Vulkan 1.1 device, which takes SPIR-V 1.3.
-target_environments = {'fp32': 'vulkan1.1', 'fp16': 'vulkan1.1', 'coopmat': 'vulkan1.2'}
 compile_shader = find_program('compile.sh')
 embed_files = find_program('embed.sh')
 
@@ -19,8 +25,8 @@ spirv_words = generator(glslc, output: '@BASENAME@.inc', arguments: ['-O', '-mfm
 
 shader_binaries = []
 foreach variant : shader_variants
-  foreach backend : variant.get('backends', target_environments.keys())
-    binary = '@0@_@1@.spv'.format(variant['name'], backend)
+  foreach form : variant.get('forms', ['floats'])
+    binary = '@0@_@1@.spv'.format(variant['name'], form)
     shader_binaries += custom_target(
       input: variant['source'],
       output: binary,
@@ -30,11 +36,11 @@ foreach variant : shader_variants
         glslc,
         spirv_opt,
         spirv_val,
-        target_environments[backend],
+        shader_forms[form]['environment'],
         '@INPUT@',
         '@OUTPUT@',
         '-I' + meson.current_source_dir(),
-        '-DBACKEND_' + backend.to_upper(),
+        shader_forms[form]['defines'],
         variant.get('defines', []),
       ],
     )

@@ -1,30 +1,40 @@
 #include "engine/base/embedded.hpp"
 
-#include "engine/base/target.hpp"
-
 #include <algorithm>
 
 namespace d4r::engine {
 namespace {
 
-const EmbeddedFile& find(std::span<const EmbeddedFile> files, std::string_view name) {
-    const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
-    if (file == files.end()) {
-        throw Error(Fault::platform, "this build lacks its file " + std::string(name));
-    }
-    return *file;
+/// As in shaders/meson.build, the best first.
+constexpr std::array<std::pair<std::string_view, Needs>, 3> shader_forms{
+    {{"_matrices", need::matrices}, {"_halves", need::halves}, {"_floats", 0}}};
+
+[[noreturn]] void refuse_missing(std::string_view name) {
+    throw Error(Fault::platform, "this build lacks its file " + std::string(name));
 }
 
 }  // namespace
 
-std::span<const uint32_t> shader(std::string_view name, Backend backend) {
-    return find(embedded_shaders(), std::string(name) + "_" + std::string(backend_name(backend))).words;
+std::span<const uint32_t> shader(std::string_view name, const Capabilities& caps) {
+    const std::span<const EmbeddedFile> files = embedded_shaders();
+    for (const auto& [suffix, needs] : shader_forms) {
+        const auto file = std::ranges::find(files, std::string(name).append(suffix), &EmbeddedFile::name);
+        if (file != files.end() && caps.meet(needs)) {
+            return file->words;
+        }
+    }
+    refuse_missing(name);
 }
 
 std::span<const std::byte> model_file(Preset preset) {
     constexpr std::array<std::string_view, 5> names{"e", "f-native", "f-3x", "m", "lite"};
-    const EmbeddedFile& file = find(embedded_models(), names.at(static_cast<size_t>(preset)));
-    return std::as_bytes(file.words).first(file.bytes);
+    const std::string_view name = names.at(static_cast<size_t>(preset));
+    const std::span<const EmbeddedFile> files = embedded_models();
+    const auto file = std::ranges::find(files, name, &EmbeddedFile::name);
+    if (file == files.end()) {
+        refuse_missing(name);
+    }
+    return std::as_bytes(file->words).first(file->bytes);
 }
 
 }  // namespace d4r::engine

@@ -1,7 +1,7 @@
 // Shaders and models that the build compiles into the library.
 #pragma once
 
-#include "engine/engine.hpp"
+#include "engine/base/target.hpp"
 
 #include <cstddef>
 
@@ -17,8 +17,8 @@ struct EmbeddedFile {
 [[nodiscard]] std::span<const EmbeddedFile> embedded_shaders();
 [[nodiscard]] std::span<const EmbeddedFile> embedded_models();
 
-/// The SPIR-V of a variant that a meson.build under shaders/ lists.
-[[nodiscard]] std::span<const uint32_t> shader(std::string_view name, Backend backend);
+/// The SPIR-V of a kernel that a meson.build under shaders/ lists, in the best of its forms that these can run.
+[[nodiscard]] std::span<const uint32_t> shader(std::string_view name, const Capabilities& caps = {});
 
 [[nodiscard]] std::span<const std::byte> model_file(Preset preset);
 

@@ -6,6 +6,8 @@
 
 namespace d4r::engine {
 
+inline constexpr float max_half = 65504;
+
 [[nodiscard]] constexpr uint32_t pair(uint16_t low, uint16_t high) {
     return low | uint32_t{high} << 16;
 }
@@ -19,6 +21,14 @@ namespace d4r::engine {
         return sign | std::bit_cast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
     }
     return sign | ((magnitude << 13) + ((127 - 15) << 23));
+}
+
+[[nodiscard]] constexpr float half_value(uint16_t half) {
+    return std::bit_cast<float>(widen(half));
+}
+
+[[nodiscard]] inline uint16_t nearest_half(float value) {
+    return std::bit_cast<uint16_t>(static_cast<_Float16>(value));
 }
 
 }  // namespace d4r::engine

@@ -7,6 +7,25 @@
 namespace d4r::engine {
 namespace {
 
+struct BackendSet {
+    std::string_view name;
+    Needs required;
+    Needs optional;
+    std::string_view refusal;
+};
+
+/// In the order of Backend.
+constexpr std::array<BackendSet, 3> backend_sets{{
+    {"fp32", 0, 0, ""},
+    {"fp16", need::halves, need::subgroup_size, "shaderFloat16, which is not known to be enabled"},
+    {"coopmat", need::matrices, 0,
+     "square f16 cooperative matrices, shaderFloat16, 16-bit storage and subgroup size control, and not all are enabled"},
+}};
+
+const BackendSet& set_of(Backend backend) {
+    return backend_sets.at(static_cast<size_t>(backend));
+}
+
 /// The side of the largest square f16 product that our shaders can use, or 0.
 uint32_t matrix_size(const BorrowedDevice& device) {
     const auto query = reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
@@ -43,45 +62,40 @@ uint32_t requirable_subgroup_size(const vk::Properties& properties, const Enable
     return std::clamp(32U, sizes.minSubgroupSize, sizes.maxSubgroupSize);
 }
 
-std::optional<Target> find_target(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend) {
-    Target target{.backend = backend};
-    if (backend == Backend::fp32) {
-        return target;
-    }
-    if (!enabled.shader_float16) {
-        return std::nullopt;
-    }
+Capabilities offered_by(const BorrowedDevice& device, const EnabledFeatures& enabled, Needs required) {
     const vk::Properties properties = vk::query_properties(device);
-    target.subgroup_size = requirable_subgroup_size(properties, enabled);
-    if (backend == Backend::fp16) {
-        // Requiring a size limits the subgroups of a workgroup, and this backend can do without.
-        const uint64_t threads =
-            uint64_t{target.subgroup_size} * properties.subgroup_sizes.maxComputeWorkgroupSubgroups;
-        if (threads < properties.core.limits.maxComputeWorkGroupInvocations) target.subgroup_size = 0;
-        return target;
+    Capabilities offered{enabled.shader_float16, enabled.storage_buffer_16bit,
+                         requirable_subgroup_size(properties, enabled)};
+    // Requiring a size limits the subgroups of a workgroup, so where that could matter it is left to who must.
+    const uint64_t threads = uint64_t{offered.subgroup_size} * properties.subgroup_sizes.maxComputeWorkgroupSubgroups;
+    if ((required & need::subgroup_size) == 0 && threads < properties.core.limits.maxComputeWorkGroupInvocations) {
+        offered.subgroup_size = 0;
     }
-    if (!enabled.cooperative_matrix || !enabled.storage_buffer_16bit || target.subgroup_size == 0) {
-        return std::nullopt;
+    if (enabled.cooperative_matrix && (required & need::matrix_shape) != 0 &&
+        offered.meet(required & ~need::matrix_shape)) {
+        offered.matrix_size = matrix_size(device);
     }
-    target.matrix_size = matrix_size(device);
-    return target.matrix_size != 0 ? std::optional(target) : std::nullopt;
+    return offered;
 }
 
 }  // namespace
 
-Target make_target(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend) {
-    if (const std::optional<Target> target = find_target(device, enabled, backend)) {
-        return *target;
+Target make_target(const Capabilities& offered, Backend backend) {
+    const BackendSet& set = set_of(backend);
+    if (!offered.meet(set.required)) {
+        throw Error(Fault::unsupported_device,
+                    "the " + std::string(set.name) + " backend needs " + std::string(set.refusal));
     }
-    throw Error(Fault::unsupported_device,
-                backend == Backend::fp16 ? "the fp16 backend needs shaderFloat16, which is not known to be enabled"
-                                         : "the coopmat backend needs square f16 cooperative matrices, shaderFloat16, "
-                                           "16-bit storage and subgroup size control, and not all are enabled");
+    return {offered.only(set.required | set.optional), backend};
+}
+
+Target make_target(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend) {
+    return make_target(offered_by(device, enabled, set_of(backend).required), backend);
 }
 
 Backend best_backend(const BorrowedDevice& device, const EnabledFeatures& enabled) {
     for (const Backend backend : {Backend::coopmat, Backend::fp16}) {
-        if (find_target(device, enabled, backend)) {
+        if (const Needs required = set_of(backend).required; offered_by(device, enabled, required).meet(required)) {
             return backend;
         }
     }
@@ -89,8 +103,7 @@ Backend best_backend(const BorrowedDevice& device, const EnabledFeatures& enable
 }
 
 std::string_view backend_name(Backend backend) {
-    constexpr std::array<std::string_view, 3> names{"fp32", "fp16", "coopmat"};
-    return names.at(static_cast<size_t>(backend));
+    return set_of(backend).name;
 }
 
 }  // namespace d4r::engine

@@ -1,7 +1,5 @@
 #include "engine/models/model.hpp"
 
-#include "engine/base/halves.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -14,8 +12,6 @@ static_assert(std::endian::native == std::endian::little, "the file is read by c
 
 constexpr std::array<char, 4> magic{'D', '4', 'R', 'M'};
 constexpr uint32_t format_version = 2;
-constexpr uint32_t full_stages = 1;
-constexpr uint32_t lite_stages = 2;
 constexpr uint32_t max_layers = 256;
 constexpr uint32_t max_data_bytes = 64U << 20U;
 constexpr uint32_t max_values = 1U << 23U;
@@ -41,6 +37,17 @@ struct Row {
 
 static_assert(sizeof(Header) == 32 && sizeof(Row) == 96);
 static_assert(sizeof(Header) + max_layers * sizeof(Row) + max_data_bytes <= max_model_bytes);
+
+/// What a header's `network` and `stages` may say together, and the kind of stage that they name.
+struct Pairing {
+    uint32_t first_version;
+    uint32_t stages;
+    StageKindId kind;
+};
+
+/// In the order of NetworkKind.
+constexpr std::array<Pairing, 3> pairings{
+    {{1, 1, StageKindId::decoding}, {1, 1, StageKindId::fine}, {2, 2, StageKindId::lite}}};
 
 size_t row_bytes(const Header& header) {
     return header.version == 1 ? offsetof(Row, source) : sizeof(Row);
@@ -68,13 +75,10 @@ Header read_header(std::span<const std::byte> file) {
     if (!within(header.version, format_version)) {
         refuse_model("has format version " + std::to_string(header.version) + ", but this release reads only 1 and 2");
     }
-    const NetworkKind newest = header.version == 1 ? NetworkKind::transformer : NetworkKind::layer_table;
-    if (!within(header.network, static_cast<uint32_t>(newest))) {
+    if (!within(header.network, pairings.size()) || header.version < pairings[header.network - 1].first_version) {
         refuse_model("has network " + std::to_string(header.network) + ", which this release does not know");
     }
-    const uint32_t stages =
-        header.network == static_cast<uint32_t>(NetworkKind::layer_table) ? lite_stages : full_stages;
-    if (header.stages != stages) {
+    if (const uint32_t stages = pairings[header.network - 1].stages; header.stages != stages) {
         refuse_model("has stages version " + std::to_string(header.stages) + ", but its network runs only with " +
                      std::to_string(stages));
     }
@@ -114,12 +118,12 @@ public:
         for (size_t first = 0; first < count; first += row.block) {
             const auto range = read_at<Range>(bytes, first / row.block * sizeof(Range));
             expect_finite(layer, range);
-            const auto scale = std::bit_cast<float>(widen(range[0]));
-            const auto offset = std::bit_cast<float>(widen(range[1]));
+            const auto scale = half_value(range[0]);
+            const auto offset = half_value(range[1]);
             for (size_t i = first; i < std::min<size_t>(first + row.block, count); ++i) {
                 const size_t bit = i * row.encoding;
                 const uint32_t code = (std::to_integer<uint32_t>(codes[bit / 8]) >> (bit % 8)) % (1U << row.encoding);
-                values[i] = std::bit_cast<uint16_t>(static_cast<_Float16>(offset + scale * static_cast<float>(code)));
+                values[i] = nearest_half(offset + scale * static_cast<float>(code));
             }
         }
         return finite(layer, std::move(values));
@@ -244,10 +248,14 @@ uint32_t model_checksum(std::span<const std::byte> file) {
     return ~crc;
 }
 
+NetworkKind network_of(std::span<const std::byte> file) {
+    return static_cast<NetworkKind>(read_at<Header>(file, 0).network);
+}
+
 Model read_model(std::span<const std::byte> file) {
     const Header header = read_header(file);
     TensorReader tensors(file.last(header.data_bytes));
-    Model model{.network = static_cast<NetworkKind>(header.network)};
+    Model model{.network = network_of(file), .stages = pairings[header.network - 1].kind};
     for (size_t i = 0; i < header.layers; ++i) {
         const auto row = read_at<Row>(file, sizeof(Header) + i * row_bytes(header), row_bytes(header));
         Layer layer = read_layer(header, row, tensors);

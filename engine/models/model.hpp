@@ -1,6 +1,8 @@
 // Reads a trained network; docs/model-format.md describes the file.
 #pragma once
 
+#include "engine/base/halves.hpp"
+#include "engine/base/packing.hpp"
 #include "engine/engine.hpp"
 
 #include <cstddef>
@@ -12,8 +14,9 @@ enum class LayerKind : uint8_t { convolution = 1, constants, transposed, matrix_
 enum class Activation : uint8_t { none, relu, relu6, clamp };
 enum class Edge : uint8_t { zero, clamp, mirror };
 enum class NetworkKind : uint8_t { unet = 1, transformer, layer_table };
+/// The input stage and reconstruction that a network was trained with; engine/stages/kinds.hpp describes them.
+enum class StageKindId : uint8_t { decoding, fine, lite };
 
-inline constexpr float max_half = 65504;
 inline constexpr size_t max_model_bytes = 65U << 20U;
 
 /// Values are the bits of f16 numbers, all finite.
@@ -34,6 +37,7 @@ struct Layer {
     float low = 0, high = 0;  ///< of Activation::clamp
 
     bool operator==(const Layer&) const = default;
+    [[nodiscard]] Filter filter() const { return {inputs, outputs, kernel, weights, bias}; }
     [[nodiscard]] uint16_t weight(uint32_t output, uint32_t tap, uint32_t input) const {
         return weights[(size_t{output} * kernel * kernel + tap) * inputs + input];
     }
@@ -51,6 +55,7 @@ struct LayerShape {
 struct Model {
     std::vector<Layer> layers;
     NetworkKind network = NetworkKind::unet;
+    StageKindId stages = StageKindId::decoding;
 
     bool operator==(const Model&) const = default;
 
@@ -62,6 +67,9 @@ struct Model {
 
 /// Throws Fault::bad_model with the reason.
 [[nodiscard]] Model read_model(std::span<const std::byte> file);
+
+/// From the header alone, of a file that is known to be sound.
+[[nodiscard]] NetworkKind network_of(std::span<const std::byte> file);
 
 /// Throws Fault::bad_model. `reason` completes "the model ...".
 [[noreturn]] void refuse_model(const std::string& reason);

@@ -16,30 +16,54 @@ public:
     [[nodiscard]] virtual const FeatureMemory& memory() const = 0;
 
     /// Must follow every upload of the weights, once.
-    virtual void prepare_weights(const vk::Commands& commands) const = 0;
+    virtual void prepare_weights(const vk::Commands& /*commands*/) const {}
     /// What depends only on the frame's constants, so that it can run beside the exposure stage.
     virtual void record_conditions(const vk::Commands& /*commands*/, const glsl::StageConstants& /*frame*/) const {}
     virtual void record(const vk::Commands& commands, size_t turn) const = 0;
     /// The last layers, if the reconstruction does not run them itself. Ends with a barrier if there are any.
-    virtual void record_head(const vk::Commands& commands) const = 0;
+    virtual void record_head(const vk::Commands& /*commands*/) const {}
 };
 
 /// What the features of a device share.
 class Trunk {
 public:
-    Trunk() = default;
+    Trunk(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights)
+        : stages_(context, model, caps, weights) {}
     Trunk(const Trunk&) = delete;
     Trunk& operator=(const Trunk&) = delete;
     virtual ~Trunk() = default;
 
-    [[nodiscard]] virtual Stages& stages() = 0;
+    [[nodiscard]] Stages& stages() { return stages_; }
+    [[nodiscard]] const Stages& stages() const { return stages_; }
     /// Allocates a feature's memory. The trunk and the buffers outlive the result.
     [[nodiscard]] virtual std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
                                                                const vk::Buffer& progress_word) const = 0;
+
+private:
+    Stages stages_;
 };
 
-/// Builds a model's pipelines, and fills `weights` for the caller to upload.
-[[nodiscard]] std::unique_ptr<Trunk> make_trunk(const vk::Context& context, const Model& model, const Target& target,
-                                                PackedWeights& weights);
+/// What the engine knows of a kind of network.
+struct TrunkKind {
+    /// Throws Fault::bad_model unless the model has the trunk's layers. Needs no GPU.
+    void (*check)(const Model& model);
+    /// Builds a model's pipelines, and fills `weights` for the caller to upload.
+    std::unique_ptr<Trunk> (*make)(const vk::Context& context, const Model& model, const Capabilities& caps,
+                                   PackedWeights& weights);
+
+    template <typename Concrete>
+    [[nodiscard]] static constexpr TrunkKind of() {
+        return {Concrete::check,
+                [](const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights)
+                    -> std::unique_ptr<Trunk> { return std::make_unique<Concrete>(context, model, caps, weights); }};
+    }
+};
+
+// Each is defined in its network's folder.
+extern const TrunkKind unet_trunk, transformer_trunk, table_trunk;
+
+[[nodiscard]] inline const TrunkKind& trunk_kind(NetworkKind network) {
+    return *std::array{&unet_trunk, &transformer_trunk, &table_trunk}.at(static_cast<size_t>(network) - 1);
+}
 
 }  // namespace d4r::engine

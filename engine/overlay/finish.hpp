@@ -1,8 +1,8 @@
 // Sharpening and the debug views. The reconstruction writes its picture here, and they make the game's output of it.
 #pragma once
 
-#include "engine/stages/feature_memory.hpp"
 #include "engine/overlay/pipelines.hpp"
+#include "engine/stages/feature_memory.hpp"
 
 namespace d4r::engine {
 

@@ -11,7 +11,7 @@ OverlayPass::OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bin
       layout_(own_layout_.context(), {own_layout_.handle(), stages.game_layout().handle()}, push_bytes) {
     const std::string variant = own_layout_.context().has_format_features2() ? "" : "_typed";
     for (const char* name : shaders) {
-        pipelines_.emplace_back(layout_, vk::PipelineDesc{.spirv = shader(name + variant, Backend::fp32)});
+        pipelines_.emplace_back(layout_, vk::PipelineDesc{.spirv = shader(name + variant)});
     }
 }
 

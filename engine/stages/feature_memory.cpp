@@ -1,6 +1,7 @@
 #include "engine/stages/feature_memory.hpp"
 
 #include "engine/base/formats.hpp"
+#include "engine/base/tiling.hpp"
 
 namespace d4r::engine {
 namespace {
@@ -13,10 +14,11 @@ VkDescriptorImageInfo general(const vk::Image& image, VkSampler sampler = VK_NUL
 
 FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
                              const vk::Buffer& progress_word, const TrunkNeeds& needs)
-    : plan(desc.output), own_sets(stages.own_layout(), 2) {
+    : grid(token_grid(desc.output)), own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
     // At the largest output this is just what Vulkan promises to one binding.
-    const VkDeviceSize token_bytes = needs.features == nullptr ? plan.tokens.size : 0;
+    const VkDeviceSize token_bytes = VkDeviceSize{stages.kind().token_bytes} * grid.width * grid.height;
+    const VkDeviceSize decoded_bytes = VkDeviceSize{stages.kind().decoded_bytes} * grid.width * grid.height / 4;
 
     const VkExtent2D quads{vk::divide_up(desc.output.width, 2U), vk::divide_up(desc.output.height, 2U)};
     const VkExtent2D one_texel{1, 1};
@@ -34,8 +36,8 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
         images.insert(images.end(), {&turn.history, &turn.guide, &turn.alpha});
     }
     state = {context, {VK_FORMAT_R8G8B8A8_SNORM, quads}, unbound};
-    if (needs.decoded_bytes != 0) {
-        decoded = {context, needs.decoded_bytes, unbound};
+    if (decoded_bytes != 0) {
+        decoded = {context, decoded_bytes, unbound};
     }
     exposure = {context, sizeof(glsl::Exposure), unbound};
     if (!context.has_format_features2()) {
@@ -55,10 +57,10 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
         const VkDescriptorBufferInfo tokens{temporary(turn).handle(), needs.tokens_offset, token_bytes};
         VkSampler bilinear = stages.bilinear();
         own_sets.write(turn, {weights.whole(), needs.features != nullptr ? results : tokens, results,
-                              needs.decoded_bytes != 0 ? decoded.whole() : results, progress_word.whole(),
-                              exposure.whole(), exposure.whole(), general(old.history, bilinear),
-                              general(old.guide, bilinear), general(state, bilinear), general(old.alpha, bilinear),
-                              general(now.history), general(now.guide), general(state), general(now.alpha)});
+                              decoded_bytes != 0 ? decoded.whole() : results, progress_word.whole(), exposure.whole(),
+                              exposure.whole(), general(old.history, bilinear), general(old.guide, bilinear),
+                              general(state, bilinear), general(old.alpha, bilinear), general(now.history),
+                              general(now.guide), general(state), general(now.alpha)});
     }
 }
 

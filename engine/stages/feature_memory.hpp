@@ -1,7 +1,6 @@
 // What one feature keeps on the GPU, and the stages' view of it.
 #pragma once
 
-#include "engine/networks/unet/unet.hpp"
 #include "engine/stages/stages.hpp"
 
 namespace d4r::engine {
@@ -19,17 +18,11 @@ struct FrameImages {
     vk::Image alpha;  ///< 1x1 unless alpha is upscaled
 };
 
-/// What a trunk asks of a feature's memory. Its tokens and its result take 32 bytes for each token of the plan's level
-/// 0.
+/// What a trunk asks of a feature's memory, beyond what its StageKind says.
 struct TrunkNeeds {
     VkDeviceSize temporary_bytes = 0;
     VkDeviceSize tokens_offset = 0;        ///< in the temporary buffer, where the input stage writes
-    VkDeviceSize decoded_bytes = 0;        ///< for the U-Net's level 1
-    const vk::Buffer* features = nullptr;  ///< the transformer's own buffer, instead of all of those
-
-    [[nodiscard]] static TrunkNeeds of(const UnetPlan& plan) {
-        return {plan.temporary_bytes, plan.tokens.offset, plan.up1.size};
-    }
+    const vk::Buffer* features = nullptr;  ///< the trunk's own buffer, for a kind without token_bytes
 };
 
 struct FeatureMemory {
@@ -41,7 +34,7 @@ struct FeatureMemory {
     /// What that reconstruction reads. The trunk may use it as it likes until then.
     [[nodiscard]] const vk::Buffer& result(size_t turn) const { return turns.at(1 - turn).guide.alias(); }
 
-    UnetPlan plan;
+    VkExtent2D grid;  ///< of tokens
     std::array<FrameImages, 2> turns;
     vk::Image state;  ///< for each quad; the input stage has read it before the reconstruction writes it
     vk::Buffer decoded;

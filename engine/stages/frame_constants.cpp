@@ -1,7 +1,7 @@
 #include "engine/stages/frame_constants.hpp"
 
 #include "engine/base/formats.hpp"
-#include "engine/networks/unet/unet.hpp"
+#include "engine/base/tiling.hpp"
 
 #include <algorithm>
 
@@ -43,7 +43,7 @@ glsl::StageConstants stage_constants(const UpscalerDesc& desc, const Frame& fram
         .mask_origin = origin(frame.bias_current),
         .output_origin = origin(frame.output),
         .flags = flags(desc, frame),
-        .token_columns = UnetPlan(desc.output).level0.width,
+        .token_columns = token_grid(desc.output).width,
         .typed_output = static_cast<uint32_t>(std::ranges::find(typed_output_formats, frame.output.format) -
                                               typed_output_formats.begin()),
         .output_limit = format_traits(frame.output.format).largest};

@@ -2,7 +2,7 @@
 
 #include "engine/base/embedded.hpp"
 #include "engine/base/formats.hpp"
-#include "engine/base/pointwise_packing.hpp"
+#include "engine/base/tiling.hpp"
 
 #include <algorithm>
 
@@ -24,8 +24,19 @@ std::vector<VkDescriptorType> game_bindings(const vk::Context& context) {
     return types;
 }
 
-uint32_t subgroup_size(const vk::Context& context, const Target& target) {
-    return target.subgroup_size != 0 ? target.subgroup_size : context.properties().subgroup.subgroupSize;
+uint32_t lanes(const vk::Context& context, const Capabilities& caps) {
+    return caps.subgroup_size != 0 ? caps.subgroup_size : context.properties().subgroup.subgroupSize;
+}
+
+StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps) {
+    if (caps.has_matrices()) {
+        return {glsl::MATRIX_TILE_HEIGHT};
+    }
+    if (gpu_family(context.properties().core) == GpuFamily::nvidia) {
+        return nvidia_tiling;
+    }
+    constexpr uint32_t amd = 0x1002;
+    return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
 }
 
 /// With its inputs in the order in which the input stage hands them over: a chunk of each quad's features at a time.
@@ -48,68 +59,35 @@ size_t density(const glsl::StageConstants& constants) {
 
 }  // namespace
 
-StageTiling choose_tiling(const vk::Context& context, const Target& target) {
-    if (target.backend == Backend::coopmat) {
-        return {glsl::MATRIX_TILE_HEIGHT};
-    }
-    if (gpu_family(context.properties().core) == GpuFamily::nvidia) {
-        return nvidia_tiling;
-    }
-    constexpr uint32_t amd = 0x1002;
-    return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
-}
-
-Stages::Stages(const vk::Context& context, const Target& target, const StageTiling& tiling, Kind kind)
-    : target_(target),
-      tiling_(tiling),
-      kind_(kind),
+Stages::Stages(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights,
+               const std::optional<StageTiling>& tiling)
+    : kind_(&stage_kind(model.stages)),
+      caps_(caps.only(kind_->uses)),
+      tiling_(tiling.value_or(choose_tiling(context, caps_))),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
-      exposure_(layout_, {.spirv = shader("exposure", Backend::fp32)}) {}
-
-Stages::Stages(const vk::Context& context, const Model& model, const Target& target, const StageTiling& tiling,
-               PackedWeights& weights)
-    : Stages(context, target, tiling, Kind::unet) {
-    hidden_weights_ = pack_pointwise(model.convolution(hidden_shape), target, weights);
-    head_weights_ = pack_pointwise(model.convolution(head_shape), target, weights);
-    input_ = build("input", tiling_.input_rows,
-                   {pack_pointwise(in_chunks(model.convolution(embed_shape)), target, weights), VK_TRUE});
-    weights_end_ = static_cast<uint32_t>(weights.size() / 4);
-    if (target.backend == Backend::coopmat && 8 * target.subgroup_size == target.matrix_size * target.matrix_size) {
-        lane_order_ = {layout_,
-                       {shader("unet_lane_order", target.backend),
-                        {target.subgroup_size, target.matrix_size},
-                        target.subgroup_size}};
-    }
+      exposure_(layout_, {.spirv = shader("exposure")}) {
+    const ProductForm form{caps_.halves, caps_.matrix_size, Terms::by_word};
+    const auto pack = [&](const LayerShape& shape) {
+        return shape.outputs != 0 ? pack_filter(model.convolution(shape).filter(), form, weights) : 0;
+    };
+    hidden_weights_ = pack(kind_->hidden());
+    head_weights_ = pack(kind_->head());
+    const bool embeds = kind_->token_channels != 0;
+    const uint32_t embed_weights =
+        embeds ? pack_filter(in_chunks(model.convolution(kind_->embed())).filter(), form, weights) : 0;
+    input_ = build(kind_->input_kernel, tiling_.input_rows, {embed_weights, embeds ? VK_TRUE : VK_FALSE});
 }
 
-// Without layers the backends' shaders do the same.
-Stages::Stages(const vk::Context& context)
-    : Stages(context, {.backend = Backend::fp32}, choose_tiling(context, {.backend = Backend::fp32}),
-             Kind::transformer) {
-    input_ = build("input", tiling_.input_rows, {0, VK_FALSE});
-}
-
-Stages::Stages(const vk::Context& context, const Target& target, const Model& model, PackedWeights& weights)
-    : Stages(context, target, choose_tiling(context, target), Kind::lite) {
-    head_weights_ = pack_pointwise(model.convolution(lite_head_shape), target, weights);
-    input_ = build("input", tiling_.input_rows, {pack_pointwise(model.convolution(lite_embed_shape), target, weights)});
-}
-
-Stages Stages::lite(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights) {
-    return {context, Target{.backend = std::min(target.backend, Backend::fp16)}, model, weights};
-}
-
-Stages::Pipelines Stages::build(const std::string& name, uint32_t rows,
-                                std::initializer_list<uint32_t> constants) const {
+Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants) const {
     const uint32_t threads = 4 * glsl::TILE_WIDTH * rows;
     const auto pipeline = [&](VkBool32 dense) {
         vk::PipelineDesc desc{
-            shader(kind_ == Kind::lite ? "lite_" + name : name, target_.backend),
-            {target_.matrix_size, subgroup_size(layout_.context(), target_), rows, threads, tiling_.lane_tokens, dense},
-            target_.subgroup_size};
+            shader(name, caps_),
+            {caps_.matrix_size, lanes(layout_.context(), caps_), rows, threads, tiling_.lane_tokens, dense},
+            caps_.subgroup_size};
         desc.constants.insert(desc.constants.end(), constants);
         return vk::Pipeline(layout_, desc);
     };
@@ -119,18 +97,10 @@ Stages::Pipelines Stages::build(const std::string& name, uint32_t rows,
 void Stages::prepare(bool upscale_alpha) {
     Pipelines& pipelines = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipelines.front().handle() == VK_NULL_HANDLE) {
-        pipelines = build(layout_.context().has_format_features2() ? "reconstruct" : "reconstruct_typed", tiling_.rows,
+        const char* output = layout_.context().has_format_features2() ? "" : "_typed";
+        pipelines = build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows,
                           {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE,
-                           kind_ == Kind::transformer ? VK_TRUE : VK_FALSE});
-    }
-}
-
-void Stages::prepare_weights(const vk::Commands& commands, const StageSets& sets) const {
-    if (lane_order_.handle() != VK_NULL_HANDLE) {
-        commands.bind(layout_, {sets.own});
-        commands.push(layout_, hidden_weights_);
-        commands.dispatch(lane_order_, (weights_end_ - hidden_weights_) / target_.subgroup_size);
-        commands.barrier();
+                           kind_->controls == glsl::FINE_CONTROLS ? VK_TRUE : VK_FALSE});
     }
 }
 

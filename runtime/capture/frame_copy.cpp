@@ -51,7 +51,7 @@ CopyKernels::CopyKernels(const engine::BorrowedDevice& device)
 const vk::Pipeline* CopyKernels::pipeline(const Image& image) {
     const std::optional<std::string> name = shader_name(context_, image);
     if (!name) return nullptr;
-    const vk::PipelineDesc desc{.spirv = engine::shader(*name, engine::Backend::fp32)};
+    const vk::PipelineDesc desc{.spirv = engine::shader(*name)};
     return &pipelines_.try_emplace(*name, layout(image.role).pipeline, desc).first->second;
 }
 

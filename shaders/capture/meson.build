@@ -1,4 +1,4 @@
-capture_texels = {'source': files('texels.comp'), 'backends': ['fp32']}
+capture_texels = {'source': files('texels.comp')}
 shader_variants += [
   capture_texels + {'name': 'capture_input'},
   capture_texels + {'name': 'capture_output', 'defines': ['-DSTORAGE=binding=0']},

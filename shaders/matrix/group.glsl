@@ -4,7 +4,7 @@
 
 #extension GL_EXT_control_flow_attributes : require
 
-#ifdef BACKEND_FP32
+#ifndef HALVES
 #define Pair vec2
 Pair unpack_pair(uint bits) { return unpackHalf2x16(bits); }
 uint pack_pair(Pair pair) { return packHalf2x16(pair); }
@@ -15,7 +15,13 @@ Pair unpack_pair(uint bits) { return unpackFloat2x16(bits); }
 uint pack_pair(Pair pair) { return packFloat2x16(pair); }
 #endif
 
-const uint GROUP = 8;
+#include "matrix/interface.h"
+
+// As an integer rotation, which NVIDIA's compiler does better than a swizzle.
+Pair flipped(uint bits) { return unpack_pair(bits >> 16 | bits << 16); }
+
+Pair[4] unpack_group(uvec4 bits) { return Pair[](unpack_pair(bits.x), unpack_pair(bits.y), unpack_pair(bits.z), unpack_pair(bits.w)); }
+uvec4 pack_pairs(Pair pairs[4]) { return uvec4(pack_pair(pairs[0]), pack_pair(pairs[1]), pack_pair(pairs[2]), pack_pair(pairs[3])); }
 
 uvec4 group_max(uvec4 a, uvec4 b, uvec4 c, uvec4 d) {
     uvec4 result;

@@ -1,4 +1,4 @@
 foreach name : ['sharpen', 'debug_view', 'indicator']
-  source = {'source': files(name + '.comp'), 'backends': ['fp32']}
+  source = {'source': files(name + '.comp')}
   shader_variants += [source + {'name': name}, source + {'name': name + '_typed', 'defines': ['-DTYPED_OUTPUT']}]
 endforeach

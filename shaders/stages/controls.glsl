@@ -47,8 +47,8 @@ void load_tokens() {
 Controls predict_controls() {
     if (!FINE) {
         const uint hidden = TOKENS * token_pitch(4 * CONTROLS);
-        multiply(Layer(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS), 0, hidden);
-        multiply(Layer(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS), hidden, 0);
+        multiply(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS, 0, hidden);
+        multiply(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS, hidden, 0);
         barrier();
         control_groups = uvec4[](tile[quad_groups(CONTROLS)], tile[quad_groups(CONTROLS) + 1], uvec4(0));
         barrier();

@@ -89,21 +89,24 @@ void share_chunk(uvec4 first, uvec4 second) {
     tile[quad_groups(EMBED_CHUNK) + 1] = second;
 }
 
-Layer embed_layer(uint features) { return Layer(4 * features, TOKEN_CHANNELS, false, EMBED_WEIGHTS); }
+Layer embed_layer(uint features) {
+    const uint chunk = 4 * EMBED_CHUNK;
+    return Layer(4 * features, chunk, TOKEN_CHANNELS, false, EMBED_WEIGHTS, 0, TOKENS * token_pitch(chunk));
+}
 
 void embed_chunk(uint features, uint chunk, uvec4 first, uvec4 second) {
     share_chunk(first, second);
-    accumulate(embed_layer(features), chunk * 4 * EMBED_CHUNK, 4 * EMBED_CHUNK, 0);
+    accumulate(embed_layer(features), chunk);
 }
 
 void write_token(uint features) {
-    const uint embedded = TOKENS * token_pitch(4 * EMBED_CHUNK);
-    finish(embed_layer(features), embedded);
+    const Layer embed = embed_layer(features);
+    finish(embed);
     barrier();
     const uint groups = TOKEN_CHANNELS / GROUP;
     const uint token = gl_LocalInvocationIndex / groups;
     const uint group = gl_LocalInvocationIndex % groups;
     if (token < TOKENS) {
-        tokens[token_index(token) * groups + group] = tile[embedded + token * token_pitch(TOKEN_CHANNELS) + group];
+        tokens[token_index(token) * groups + group] = tile[embed.result + token * token_pitch(TOKEN_CHANNELS) + group];
     }
 }

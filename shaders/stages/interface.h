@@ -2,7 +2,7 @@
 
 // A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
 const uint TILE_WIDTH = 8;
-const uint MATRIX_TILE_HEIGHT = 2;  // on the other backends it is specialised
+const uint MATRIX_TILE_HEIGHT = 2;  // on vectors it is specialised
 
 const uint FEATURES = 32;       // for each quad
 const uint CONTROLS = 16;       // for each quad, with its recurrent state

@@ -21,7 +21,7 @@ void load_tokens() {
 }
 
 Controls predict_controls() {
-    multiply(Layer(TOKEN_CHANNELS, 4 * LITE_CONTROLS, false, HEAD_WEIGHTS), TOKENS_AT, 0);
+    multiply(TOKEN_CHANNELS, 4 * LITE_CONTROLS, false, HEAD_WEIGHTS, TOKENS_AT, 0);
     barrier();
     vec2 pairs[LITE_CONTROLS / 2];
     [[unroll]] for (uint group = 0; group < LITE_CONTROLS / GROUP; ++group) {

@@ -1,18 +1,12 @@
 // What the input stage and the reconstruction have in common. Their maths is that of tools/train/stages.py and
 // lite_stages.py, which explain it.
-#extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_samplerless_texture_functions : require
-#extension GL_KHR_shader_subgroup_basic : require
-#ifdef BACKEND_COOPMAT
-#extension GL_KHR_cooperative_matrix : require
-#extension GL_KHR_memory_scope_semantics : require
-#endif
 
-#include "matrix/group.glsl"
+#include "matrix/extensions.glsl"
 #include "stages/interface.h"
 
-layout(constant_id = 1) const uint SUBGROUP_SIZE = 32;  // exact on coopmat, else at least the real one
-#ifdef BACKEND_COOPMAT
+layout(constant_id = 1) const uint LANES = 32;  // of a subgroup: exactly on matrices, else at least
+#ifdef MATRICES
 layout(constant_id = 0) const uint MATRIX_SIZE = 16;
 const uint TILE_ROWS = MATRIX_TILE_HEIGHT;
 layout(local_size_x = 4 * TILE_WIDTH * TILE_ROWS) in;
@@ -42,7 +36,7 @@ layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 
 shared uvec4 tile[SAMPLE_VECTORS > TOKEN_VECTORS ? SAMPLE_VECTORS : TOKEN_VECTORS];
 
-#include "stages/pointwise.glsl"
+#include "stages/layers.glsl"
 
 bool has(uint flag) { return (frame.flags & flag) != 0; }
 

@@ -35,12 +35,24 @@ File with(size_t offset, uint32_t word, File file = shipped()) {
 }  // namespace
 
 TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
-    const std::vector<engine::LayerShape> table{engine::embed_shape,    {"down0", 3, 16, 32},   {"down1", 1, 32, 64},
-                                                {"down2", 3, 64, 128},  {"down3", 3, 128, 128}, {"down4", 3, 128, 256},
-                                                {"mid.a", 1, 256, 512}, {"mid.b", 1, 512, 256}, {"up4.a", 1, 256, 256},
-                                                {"up4.b", 1, 256, 128}, {"up3.a", 1, 128, 128}, {"up3.b", 1, 128, 128},
-                                                {"up2.a", 1, 128, 128}, {"up2.b", 1, 128, 64},  {"up1.a", 1, 64, 64},
-                                                {"up1.b", 1, 64, 32},   {"up0.a", 1, 32, 32},   engine::head_shape};
+    const std::vector<engine::LayerShape> table{engine::decoding_stages.embed(),
+                                                {"down0", 3, 16, 32},
+                                                {"down1", 1, 32, 64},
+                                                {"down2", 3, 64, 128},
+                                                {"down3", 3, 128, 128},
+                                                {"down4", 3, 128, 256},
+                                                {"mid.a", 1, 256, 512},
+                                                {"mid.b", 1, 512, 256},
+                                                {"up4.a", 1, 256, 256},
+                                                {"up4.b", 1, 256, 128},
+                                                {"up3.a", 1, 128, 128},
+                                                {"up3.b", 1, 128, 128},
+                                                {"up2.a", 1, 128, 128},
+                                                {"up2.b", 1, 128, 64},
+                                                {"up1.a", 1, 64, 64},
+                                                {"up1.b", 1, 64, 32},
+                                                {"up0.a", 1, 32, 32},
+                                                engine::decoding_stages.head()};
     const engine::Model model =
         read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f_native, engine::Preset::f_3x)));
     CHECK(model.layers.size() == table.size());
@@ -59,6 +71,17 @@ TEST_CASE("format version 1 is still read", "[model]") {
         const File file = shipped(preset);
         REQUIRE(file[version_at] == std::byte{1});
         CHECK(read_model(file).network == network);
+    }
+}
+
+TEST_CASE("a file names its kind of stage, and has that kind's layers", "[model]") {
+    using engine::Preset;
+    for (const auto& [preset, kind] :
+         {std::pair(Preset::e, &engine::decoding_stages), std::pair(Preset::m, &engine::fine_stages),
+          std::pair(Preset::lite, &engine::lite_stages)}) {
+        const engine::Model model = read_model(shipped(preset));
+        CHECK(&engine::stage_kind(model.stages) == kind);
+        for (const engine::LayerShape& shape : kind->layers()) CHECK_NOTHROW(model.convolution(shape));
     }
 }
 

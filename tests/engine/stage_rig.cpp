@@ -1,5 +1,7 @@
 #include "tests/engine/stage_rig.hpp"
 
+#include "engine/base/lane_order.hpp"
+#include "engine/base/tiling.hpp"
 #include "engine/stages/frame_constants.hpp"
 #include "tools/reference/unet.hpp"
 
@@ -13,18 +15,27 @@ constexpr uint32_t previous_frame = 1;
 
 engine::Model random_model(std::mt19937& random) {
     engine::Model model;
-    for (const engine::LayerShape& shape : engine::stage_layers) {
+    for (const engine::LayerShape& shape : engine::decoding_stages.layers()) {
         model.layers.push_back(random_layer(shape, random));
     }
     return model;
+}
+
+engine::TrunkNeeds trunk_needs(VkExtent2D output) {
+    const VkExtent2D grid = engine::token_grid(output);
+    return {StageRig::tokens_offset + engine::decoding_stages.token_bytes * grid.width * grid.height,
+            StageRig::tokens_offset};
 }
 
 }  // namespace
 
 RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random)
     : model(random_model(random)),
-      stages(gpu.context(), model, gpu.target(), tiling, packed),
-      weights(gpu.upload(packed)) {}
+      stages(gpu.context(), model, gpu.target(), packed, tiling),
+      weights(gpu.upload(packed)) {
+    const engine::LaneOrder order(gpu.context(), gpu.target(), weights);
+    gpu.run([&](const vk::Commands& commands) { order.record(commands); });
+}
 
 StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, const vk::Buffer& weights,
                    const engine::UpscalerDesc& desc)
@@ -32,16 +43,12 @@ StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, const vk
       stages_(&stages),
       desc_(desc),
       progress_word_(gpu.upload(std::vector{previous_frame})),
-      memory_(stages, desc, weights, progress_word_, engine::TrunkNeeds::of(engine::UnetPlan(desc.output))),
+      memory_(stages, desc, weights, progress_word_, trunk_needs(desc.output)),
       game_set_(stages.game_layout(), 1) {}
 
 engine::StageSets StageRig::bind(const GpuFrame& images) const {
     game_set_.write(0, engine::game_descriptors(images.frame(), memory_.placeholders));
     return {memory_.own_sets[0], game_set_[0]};
-}
-
-void StageRig::prepare_weights() const {
-    gpu_->run([&](const vk::Commands& commands) { stages_->prepare_weights(commands, {memory_.own_sets[0]}); });
 }
 
 engine::glsl::Exposure StageRig::expose(const Inputs& inputs) const {
@@ -56,7 +63,7 @@ void StageRig::embed(const Inputs& inputs) const {
     const GpuFrame images(*gpu_, inputs);
     gpu_->run([&](const vk::Commands& commands) {
         commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory_.turns[0].guide);
-        stages_->embed(commands, bind(images), engine::stage_constants(desc_, images.frame(), {}), memory_.plan.level0);
+        stages_->embed(commands, bind(images), engine::stage_constants(desc_, images.frame(), {}), memory_.grid);
     });
 }
 

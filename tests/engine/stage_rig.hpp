@@ -20,11 +20,10 @@ struct RandomStages {
 
 class StageRig {
 public:
+    static constexpr VkDeviceSize tokens_offset = 1024;
+
     StageRig(const TestDevice& gpu, const engine::Stages& stages, const engine::vk::Buffer& weights,
              const engine::UpscalerDesc& desc);
-
-    /// Once for a weights buffer.
-    void prepare_weights() const;
 
     /// Each runs one kernel, in turn 0. Images that it writes lose their contents first.
     [[nodiscard]] engine::glsl::Exposure expose(const Inputs& inputs) const;

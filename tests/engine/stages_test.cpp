@@ -63,7 +63,7 @@ Image randomise(const Gpu& gpu, const engine::vk::Image& image, Texel low, Texel
 }
 
 Tensor random_result(VkExtent2D size, std::mt19937& random) {
-    Tensor tensor = random_tensor(size, engine::hidden_shape.inputs, random);
+    Tensor tensor = random_tensor(size, engine::decoding_stages.head_inputs, random);
     std::ranges::transform(tensor.values, tensor.values.begin(), [](float value) { return std::max(value, 0.F); });
     return round_to_bytes(tensor);
 }
@@ -96,7 +96,6 @@ TEST_CASE("the stages match the reference", "[stages]") {
     std::mt19937 random(7);
     RandomStages kernels(gpu, tiling, random);
     kernels.stages.prepare(false);
-    StageRig(gpu, kernels.stages, kernels.weights, Scene{}.desc(gpu)).prepare_weights();
 
     for (const Case& shape : cases) {
         CAPTURE(backend_name(gpu.target().backend), shape.output.width, shape.output.height);
@@ -106,7 +105,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
         const engine::FeatureMemory& memory = rig.memory();
         const engine::FrameImages& now = memory.turns[0];
         const engine::FrameImages& before = memory.turns[1];
-        const VkExtent2D tokens = memory.plan.level0;
+        const VkExtent2D tokens = memory.grid;
 
         Inputs inputs = random_inputs(shape, random);
         for (const bool reset : {true, shape.reset}) {
@@ -122,7 +121,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
         const Embedded embedded = reference_input_stage(kernels.model, inputs, shape.hdr, old, tokens);
         const std::vector<uint16_t> temporary = gpu.download<uint16_t>(now.history.alias());
         const Image guide = read_image(gpu, now.guide);
-        CHECK(token_error(std::span(temporary).subspan(memory.plan.tokens.offset / 2), embedded.tokens) < 0.04);
+        CHECK(token_error(std::span(temporary).subspan(StageRig::tokens_offset / 2), embedded.tokens) < 0.04);
         CHECK(psnr(guide, embedded.guide, 4) > 55);
 
         const TrunkResult trunk{random_result(tokens, random),

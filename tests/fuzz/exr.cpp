@@ -5,8 +5,8 @@
 
 #include <memory>
 
-#include "tools/client/error.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tools/client/error.hpp"
 
 namespace d4r::fuzz {
 namespace {

@@ -3,10 +3,11 @@ if is_windows
 endif
 
 # The readers are compiled again here, so that an instrumented build needs nothing else.
-fuzz_dependencies = [ngx_abi_dep, fmt_dep, json_dep, tinyexr_dep, zstd_dep]
+fuzz_dependencies = [ngx_abi_dep, volk_dep, fmt_dep, json_dep, tinyexr_dep, zstd_dep]
 fuzz_includes = root_include
 fuzz_targets = static_library(
   'fuzz_targets',
+  '../../engine/base/packing.cpp',
   '../../engine/networks/table/choice.cpp',
   '../../engine/networks/table/graph.cpp',
   '../../engine/networks/table/known.cpp',

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <random>
 
-#include "tools/client/files.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tools/client/files.hpp"
 
 namespace d4r::fuzz {
 namespace {

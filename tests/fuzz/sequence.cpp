@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tools/client/error.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tools/client/error.hpp"
 
 namespace d4r::fuzz {
 namespace {

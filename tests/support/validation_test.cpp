@@ -15,7 +15,7 @@ TEST_CASE("the validation layer reports a copy past the end of a buffer") {
     const Gpu gpu(engine::Backend::fp32);
     const vk::Buffer large(gpu.context(), 64);
     const vk::Buffer small(gpu.context(), 32);
-    gpu.discard(gpu.record([&](const vk::Commands& commands) { commands.copy(large, small); }));
+    vk::Commands(gpu.context(), client::VulkanCommands(gpu.vulkan()).begin()).copy(large, small);
     CHECK_THAT(take_validation_messages(), Contains(ContainsSubstring("VUID-vkCmdCopyBuffer")));
 }
 
@@ -24,10 +24,10 @@ TEST_CASE("synchronisation validation reports a missing barrier") {
     const vk::Buffer first(gpu.context(), 64);
     const vk::Buffer second(gpu.context(), 64);
     const vk::Buffer third(gpu.context(), 64);
-    gpu.discard(gpu.record([&](const vk::Commands& commands) {
-        commands.copy(first, second);
-        commands.copy(second, third);
-    }));
+    client::VulkanCommands(gpu.vulkan()).record([&](VkCommandBuffer buffer) {
+        vk::Commands(gpu.context(), buffer).copy(first, second);
+        vk::Commands(gpu.context(), buffer).copy(second, third);
+    });
     CHECK_THAT(take_validation_messages(), Contains(ContainsSubstring("SYNC-HAZARD-READ-AFTER-WRITE")));
 }
 

@@ -35,48 +35,10 @@ TestDevice::TestDevice(const DeviceOptions& options)
         throw Unavailable("this GPU has no cooperative matrix shape that we use");
     }
     target_ = engine::make_target(borrowed(), enabled_, options.backend);
-
-    const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .queueFamilyIndex = vulkan_->queue_family()};
-    pool_ =
-        vk::create<decltype(pool_)>(context(), &VolkDeviceTable::vkCreateCommandPool, pool, "create a command pool");
-}
-
-VkCommandBuffer TestDevice::record(const Recorder& recorder) const {
-    const VolkDeviceTable& api = context().api();
-    const VkCommandBufferAllocateInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool_.get(), .commandBufferCount = 1};
-    VkCommandBuffer buffer = VK_NULL_HANDLE;
-    vk::check(api.vkAllocateCommandBuffers(context().device(), &info, &buffer), "allocate a command buffer");
-    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    vk::check(api.vkBeginCommandBuffer(buffer, &begin), "begin a command buffer");
-    recorder(vk::Commands(context(), buffer));
-    vk::check(api.vkEndCommandBuffer(buffer), "end a command buffer");
-    return buffer;
-}
-
-void TestDevice::submit(std::span<const VkCommandBuffer> buffers) const {
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = static_cast<uint32_t>(buffers.size()),
-                            .pCommandBuffers = buffers.data()};
-    vk::check(context().api().vkQueueSubmit(vulkan_->queue(), 1, &info, VK_NULL_HANDLE), "submit");
-    vk::check(context().api().vkQueueWaitIdle(vulkan_->queue()), "wait for the queue");
-    for (VkCommandBuffer buffer : buffers) {
-        discard(buffer);
-    }
-}
-
-void TestDevice::discard(VkCommandBuffer buffer) const {
-    context().api().vkFreeCommandBuffers(context().device(), pool_.get(), 1, &buffer);
 }
 
 void TestDevice::run(const Recorder& recorder) const {
-    VkCommandBuffer buffer = record([&](const vk::Commands& commands) {
-        commands.barrier(vk::any_scope, vk::any_scope);
-        recorder(commands);
-        commands.barrier(vk::any_scope, vk::host_scope);
-    });
-    submit({&buffer, 1});
+    client::VulkanCommands(*vulkan_).run([&](VkCommandBuffer buffer) { recorder(vk::Commands(context(), buffer)); });
 }
 
 vk::Buffer TestDevice::upload_bytes(std::span<const std::byte> bytes) const {

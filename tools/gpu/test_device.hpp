@@ -33,11 +33,6 @@ public:
     [[nodiscard]] const engine::vk::Context& context() const { return *context_; }
 
     using Recorder = std::function<void(const engine::vk::Commands&)>;
-    /// Fills a new command buffer, which must be given to submit() or discard().
-    [[nodiscard]] VkCommandBuffer record(const Recorder& recorder) const;
-    /// Runs command buffers in order, waits for them and frees them.
-    void submit(std::span<const VkCommandBuffer> buffers) const;
-    void discard(VkCommandBuffer buffer) const;
     /// Records between two full barriers, submits and waits.
     void run(const Recorder& recorder) const;
 
@@ -63,7 +58,6 @@ private:
     engine::EnabledFeatures enabled_;
     engine::Target target_;
     std::unique_ptr<engine::vk::Context> context_;
-    engine::vk::Owned<VkCommandPool, &VolkDeviceTable::vkDestroyCommandPool> pool_;
 };
 
 }  // namespace d4r::test

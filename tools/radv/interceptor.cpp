@@ -1,7 +1,7 @@
 #include "tools/radv/interceptor.hpp"
 
-#include "engine/base/embedded.hpp"
 #include "engine/base/context.hpp"
+#include "engine/base/embedded.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -37,7 +37,7 @@ BB5:
 )";
 
 Kernel convolution(std::string_view assembly) {
-    return {.name = "E.unet_encoder_fp16.0", .facts = {.has_pair_fmas = true}, .waves = 4, .isa = read_isa(assembly)};
+    return {.name = "E.unet_encoder_halves.0", .facts = {.has_pair_fmas = true}, .waves = 4, .isa = read_isa(assembly)};
 }
 
 TEST_CASE("Instructions are counted as often as their loops run") {

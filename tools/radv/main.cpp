@@ -66,7 +66,7 @@ bool report(const Options& options) {
 int main(int argc, char** argv) try {
     d4r::radv::Options options;
     CLI::App app("Compiles the engine's pipelines with RADV, and checks the code. ./dev radv runs it for each GPU.");
-    app.add_option("--only", options.compile.only, "Only kernels with this in their names, such as E.unet or _fp16");
+    app.add_option("--only", options.compile.only, "Only kernels with this in their names, such as E.unet or _halves");
     app.add_option("--listings", options.compile.listing, "A folder for each kernel's assembly");
     app.add_flag("--kernels", options.every_kernel, "A row for each pipeline, not for each shader");
     app.add_flag("--deck", options.deck, "Estimate a Steam Deck's time from this GPU's code");

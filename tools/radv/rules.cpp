@@ -9,7 +9,7 @@ constexpr uint64_t least_waves = 4;
 constexpr double least_convolution_share = 0.7;
 
 bool is_fp16_convolution(const Kernel& kernel) {
-    return kernel.name.find(".unet_") != std::string::npos && kernel.name.find("_fp16.") != std::string::npos;
+    return kernel.name.find(".unet_") != std::string::npos && kernel.name.find("_halves.") != std::string::npos;
 }
 
 void check(const Kernel& kernel, std::string_view when, std::vector<std::string>& broken) {

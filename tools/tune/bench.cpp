@@ -12,6 +12,7 @@ namespace {
 using namespace engine;
 
 constexpr uint32_t max_runs = 128;
+constexpr uint32_t max_results = 2;
 constexpr uint32_t nans = ~0U;
 constexpr uint32_t compare_workgroups = 512;
 
@@ -19,100 +20,116 @@ constexpr auto compare_spirv = std::to_array<uint32_t>({
 #include "compare.inc"
 });
 
-vk::Buffer random_tokens(const test::TestDevice& device, const UnetPlan& plan) {
-    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable
-    return device.upload(test::to_halves(test::random_tensor(plan.level0, unet_layers[0].shape.inputs, random)));
-}
-
-std::array<vk::Buffer, 2> result_buffers(const test::TestDevice& device, const UnetPlan& plan) {
-    return {vk::Buffer(device.context(), plan.skip0.size), vk::Buffer(device.context(), plan.up1.size)};
+/// An odd number of random halves, repeated.
+std::vector<uint32_t> random_input(VkDeviceSize bytes) {
+    std::mt19937 random(2);
+    const std::vector<uint16_t> some = test::to_halves(test::random_tensor({100001, 1}, 1, random));
+    std::vector<uint32_t> all(bytes / sizeof(uint32_t));
+    for (size_t i = 0; i < all.size(); ++i) all[i] = pair(some[2 * i % some.size()], some[(2 * i + 1) % some.size()]);
+    return all;
 }
 
 }  // namespace
 
-Bench::Bench(const test::TestDevice& device, VkExtent2D output)
+Bench::Bench(const test::TestDevice& device)
     : device_(&device),
-      plan_(output),
-      tokens_(random_tokens(device, plan_)),
-      temporary_(device.context(), plan_.temporary_bytes),
       largest_(device.context(), sizeof(float)),
-      results_(result_buffers(device, plan_)),
-      references_(result_buffers(device, plan_)),
       set_layout_(device.context(), std::vector(3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(device.context(), {set_layout_.handle()}, sizeof(uint32_t)),
       compare_(layout_, {.spirv = compare_spirv}),
-      sets_(set_layout_, 2),
+      sets_(set_layout_, max_results),
       queries_(vk::create<decltype(queries_)>(device.context(), &VolkDeviceTable::vkCreateQueryPool,
                                               VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                                                     .queryCount = 2 * max_runs},
                                               "create a query pool")) {
-    for (size_t i = 0; i < results_.size(); ++i) {
-        sets_.write(i, {results_[i].whole(), references_[i].whole(), largest_.whole()});
+    if (context().properties().core.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
+        busy_ = std::jthread([this](const std::stop_token& stop) { keep_busy(stop); });
     }
 }
 
-void Bench::record_trunk(const vk::Commands& commands, const UnetPass& pass, const Kernels& trunk,
-                         const Unet::Kernel* timed, uint32_t run) const {
+void Bench::keep_busy(const std::stop_token& stop) {
+    const vk::Buffer scratch(context(), VkDeviceSize{256} << 20U);
+    while (!stop.stop_requested()) {
+        run([&](const vk::Commands& commands) {
+            for (int i = 0; i < 32; ++i) {
+                commands.api().vkCmdFillBuffer(commands.handle(), scratch.handle(), 0, VK_WHOLE_SIZE, 0);
+                commands.barrier(vk::transfer_scope, vk::transfer_scope);
+            }
+        });
+        std::this_thread::sleep_for(std::chrono::microseconds(200));  // lets the others have the lock
+    }
+}
+
+vk::Buffer Bench::upload(const std::vector<uint32_t>& words) {
+    const std::scoped_lock lock(mutex_);
+    return device_->upload(words);
+}
+
+void Bench::run(const test::TestDevice::Recorder& recorder) {
+    const std::scoped_lock lock(mutex_);
+    device_->run(recorder);
+}
+
+void Bench::record_run(const vk::Commands& commands, const Tensors& tensors, const Kernels& network,
+                       const Kernel* timed, uint32_t run) const {
     const auto stamp = [&](uint32_t query) {
         commands.api().vkCmdWriteTimestamp(commands.handle(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
                                            query);
     };
     commands.barrier(vk::any_scope, vk::any_scope);
-    const VkBufferCopy region{0, plan_.tokens.offset, plan_.tokens.size};
-    commands.api().vkCmdCopyBuffer(commands.handle(), tokens_.handle(), temporary_.handle(), 1, &region);
+    const VkBufferCopy region{0, tensors.input.offset, tensors.input.range};
+    commands.api().vkCmdCopyBuffer(commands.handle(), input_.handle(), tensors.input.buffer, 1, &region);
     commands.barrier(vk::any_scope, vk::any_scope);
-    for (size_t i = 0; i < trunk.size(); ++i) {
-        const Unet::Kernel* kernel = trunk[i];
-        if (kernel == (timed != nullptr ? timed : trunk.front())) {
-            stamp(2 * run);
-        }
-        pass.record(commands, *kernel, i + 1 < trunk.size() ? trunk[i + 1] : nullptr);
+    for (size_t i = 0; i < network.size(); ++i) {
+        if (network[i] == (timed != nullptr ? timed : network.front())) stamp(2 * run);
+        network[i]->record(commands, i + 1 < network.size() ? network[i + 1] : nullptr);
         commands.barrier();
-        if (kernel == (timed != nullptr ? timed : trunk.back())) {
-            stamp(2 * run + 1);
-        }
+        if (network[i] == (timed != nullptr ? timed : network.back())) stamp(2 * run + 1);
     }
 }
 
-void Bench::set_reference(const UnetPass& pass, const Kernels& trunk) {
-    std::ignore = measure(pass, trunk, nullptr, 1);
-    device_->run([&](const vk::Commands& commands) {
-        for (size_t i = 0; i < results_.size(); ++i) {
-            commands.copy(results_[i], references_[i]);
+void Bench::set_reference(const Tensors& tensors, const Kernels& network) {
+    input_ = upload(random_input(tensors.input.range));
+    std::ignore = measure(tensors, network, nullptr, 1);
+    run([&](const vk::Commands& commands) {
+        for (const vk::Buffer* result : tensors.results) {
+            commands.copy(*result, references_.emplace_back(context(), result->size()));
         }
     });
 }
 
-Measurement Bench::measure(const UnetPass& pass, const Kernels& trunk, const Unet::Kernel* timed, uint32_t runs) {
+Measurement Bench::measure(const Tensors& tensors, const Kernels& network, const Kernel* timed, uint32_t runs) {
     const std::scoped_lock lock(mutex_);
-    const vk::Context& context = device_->context();
-    const VolkDeviceTable& api = context.api();
+    const VolkDeviceTable& api = context().api();
     runs = std::min(runs, max_runs);
     device_->run([&](const vk::Commands& commands) {
         api.vkCmdResetQueryPool(commands.handle(), queries_.get(), 0, 2 * runs);
-        for (const vk::Buffer* buffer : {&results_[0], &results_[1], &temporary_}) {
+        for (const vk::Buffer* buffer : tensors.results) {
             api.vkCmdFillBuffer(commands.handle(), buffer->handle(), 0, VK_WHOLE_SIZE, nans);
         }
         api.vkCmdFillBuffer(commands.handle(), largest_.handle(), 0, VK_WHOLE_SIZE, 0);
         for (uint32_t run = 0; run < runs; ++run) {
-            record_trunk(commands, pass, trunk, timed, run);
-            for (size_t i = 0; run == 0 && i < results_.size(); ++i) {
+            record_run(commands, tensors, network, timed, run);
+            for (size_t i = 0; run == 0 && i < references_.size(); ++i) {
+                sets_.write(i, {tensors.results[i]->whole(), references_[i].whole(), largest_.whole()});
                 commands.barrier();
                 commands.bind(layout_, {sets_[i]});
+                commands.push(layout_, tensors.are_bytes ? VK_TRUE : VK_FALSE);
                 commands.dispatch(compare_, compare_workgroups);
             }
         }
     });
     std::vector<std::array<uint64_t, 2>> stamps(runs);
     vk::check(
-        api.vkGetQueryPoolResults(context.device(), queries_.get(), 0, 2 * runs, runs * sizeof stamps[0], stamps.data(),
-                                  sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        api.vkGetQueryPoolResults(context().device(), queries_.get(), 0, 2 * runs, runs * sizeof stamps[0],
+                                  stamps.data(), sizeof(uint64_t), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read timestamps");
     const auto ticks = [](const std::array<uint64_t, 2>& pair) { return pair[1] - pair[0]; };
-    std::ranges::sort(stamps, {}, ticks);
-    return {static_cast<double>(ticks(stamps[runs / 2])) * context.limits().timestampPeriod / 1000,
-            device_->download<float>(largest_).front()};
+    const float error = device_->download<float>(largest_).front();
+    return {!(error < tensors.tolerance),
+            static_cast<double>(ticks(std::ranges::min(stamps, {}, ticks))) * context().limits().timestampPeriod / 1000,
+            error};
 }
 
 std::string statistics(const vk::Context& context, const vk::Pipeline& pipeline) {

@@ -1,54 +1,58 @@
-// Times a run of trunk dispatches on random data, and checks its results on the device.
+// Times a network's dispatches on random data, and checks its results on the device.
 #pragma once
 
-#include "engine/networks/unet/unet.hpp"
 #include "tools/gpu/test_device.hpp"
+#include "tools/tune/subject.hpp"
 
 #include <mutex>
+#include <thread>
 
 namespace d4r::tune {
 
-using Kernels = std::vector<const engine::Unet::Kernel*>;
+/// A whole network, in running order.
+using Kernels = std::vector<const Kernel*>;
 
 struct Measurement {
-    double microseconds = 0;  ///< median
-    float error = 0;          ///< largest difference from the reference in skip 0 and up1
+    bool is_wrong = false;
+    double microseconds = 0;  ///< the least, because building a pipeline on another thread can hold the GPU up
+    float error = 0;          ///< largest difference from the reference
 
-    [[nodiscard]] bool correct() const { return error < 0.15F; }
+    auto operator<=>(const Measurement&) const = default;
 };
 
+/// Threads take turns at it.
 class Bench {
 public:
-    Bench(const test::TestDevice& device, VkExtent2D output);
+    explicit Bench(const test::TestDevice& device);
 
-    [[nodiscard]] const test::TestDevice& device() const { return *device_; }
-    [[nodiscard]] const engine::UnetPlan& plan() const { return plan_; }
-    [[nodiscard]] engine::UnetBuffers buffers(const engine::vk::Buffer& weights) const {
-        return {weights.handle(), temporary_.handle(), results_[0].handle(), results_[1].handle()};
-    }
+    [[nodiscard]] const engine::vk::Context& context() const { return device_->context(); }
+    [[nodiscard]] engine::vk::Buffer upload(const std::vector<uint32_t>& words);
+    void run(const test::TestDevice::Recorder& recorder);
 
-    /// Makes what this trunk computes the reference.
-    void set_reference(const engine::UnetPass& pass, const Kernels& trunk);
+    /// Makes up an input, and takes what this network makes of it as the reference.
+    void set_reference(const Tensors& tensors, const Kernels& network);
 
-    /// Always runs the whole trunk, so that caches are as in a frame. Times `timed`, or all if that is null.
-    /// Threads take turns.
-    [[nodiscard]] Measurement measure(const engine::UnetPass& pass, const Kernels& trunk,
-                                      const engine::Unet::Kernel* timed, uint32_t runs);
+    /// Always runs the whole network, so that caches are as in a frame. Times `timed`, or all if that is null.
+    [[nodiscard]] Measurement measure(const Tensors& tensors, const Kernels& network, const Kernel* timed,
+                                      uint32_t runs);
 
 private:
-    void record_trunk(const engine::vk::Commands& commands, const engine::UnetPass& pass, const Kernels& trunk,
-                      const engine::Unet::Kernel* timed, uint32_t run) const;
+    void record_run(const engine::vk::Commands& commands, const Tensors& tensors, const Kernels& network,
+                    const Kernel* timed, uint32_t run) const;
+
+    /// A GPU that idles while pipelines are built lowers its clock, and everything then seems several times slower.
+    void keep_busy(const std::stop_token& stop);
 
     const test::TestDevice* device_;
-    engine::UnetPlan plan_;
-    engine::vk::Buffer tokens_, temporary_, largest_;
-    std::array<engine::vk::Buffer, 2> results_, references_;  ///< skip 0 and up1
+    engine::vk::Buffer input_, largest_;
+    std::vector<engine::vk::Buffer> references_;
     engine::vk::SetLayout set_layout_;
     engine::vk::PipelineLayout layout_;
     engine::vk::Pipeline compare_;
-    engine::vk::DescriptorSets sets_;
+    engine::vk::DescriptorSets sets_;  ///< one for each result
     engine::vk::Owned<VkQueryPool, &VolkDeviceTable::vkDestroyQueryPool> queries_;
     std::mutex mutex_;
+    std::jthread busy_;
 };
 
 /// What the driver reports of registers, spills and occupancy, for a pipeline built to capture statistics.

@@ -1,5 +1,7 @@
-// Searches for the fastest tiling of each dispatch of the trunk on this GPU. See docs/kernels.md.
-#include "tools/reference/unet.hpp"
+// Searches for the fastest tiling of each dispatch of a network on this GPU. See docs/kernels.md.
+#include "engine/base/embedded.hpp"
+#include "engine/user_model.hpp"
+#include "tools/reference/transformer.hpp"
 #include "tools/tune/search.hpp"
 
 #include <fmt/format.h>
@@ -9,6 +11,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <future>
+#include <map>
 
 namespace d4r::tune {
 namespace {
@@ -17,12 +20,15 @@ using namespace engine;
 using Clock = std::chrono::steady_clock;
 
 struct Options {
+    NetworkKind network = NetworkKind::unet;
+    std::filesystem::path model;
     std::vector<Backend> backends{Backend::fp32, Backend::fp16, Backend::coopmat};
     std::pair<uint32_t, uint32_t> output{3840, 2160};
     double seconds = 60;
     uint32_t threads = 12;
     size_t rows = 3;
     std::string suggestions;
+    std::vector<std::string> only;
     bool robust = false;
     bool no_statistics = false;
 };
@@ -33,6 +39,13 @@ void on_threads(uint32_t count, const std::function<void()>& work) {
     std::ranges::for_each(workers, &std::future<void>::get);
 }
 
+Model choose_model(const Options& options) {
+    if (!options.model.empty()) return *load_model(options.model);
+    if (options.network == NetworkKind::layer_table) return read_model(model_file(Preset::lite));
+    std::mt19937 random(1);
+    return options.network == NetworkKind::unet ? test::random_trunk(random) : test::random_transformer(random);
+}
+
 void tune(const Options& options) {
     const Clock::time_point start = Clock::now();
     const auto elapsed = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
@@ -40,25 +53,22 @@ void tune(const Options& options) {
                                    .validate = false,
                                    .robust = options.robust,
                                    .pipeline_statistics = !options.no_statistics});
-    Bench bench(device, {options.output.first, options.output.second});
-    std::mt19937 seeded(1);  // NOLINT(bugprone-random-generator-seed): repeatable
-    const Model model = test::random_trunk(seeded);
+    Bench bench(device);
+    const Model model = choose_model(options);
+    const auto make_subject =
+        std::array{unet_subject, transformer_subject, table_subject}.at(static_cast<size_t>(model.network) - 1);
 
-    // tests/trunk checks the reference's table. fp16's compiles much sooner than fp32's.
+    // The tests check the reference's tables. fp16's compile much sooner than fp32's.
     const Backend reference = std::min(std::ranges::max(options.backends), Backend::fp16);
     std::map<Backend, Search> searches;
     const auto add = [&](Backend backend) {
-        searches.try_emplace(backend, bench, model, make_target(device.borrowed(), device.enabled(), backend),
-                             !options.no_statistics);
+        const Target target = make_target(device.borrowed(), device.enabled(), backend);
+        searches.try_emplace(backend, bench,
+                             make_subject({&bench, &model, target, {options.output.first, options.output.second}}),
+                             options.only, !options.no_statistics);
     };
-    add(reference);
     std::ranges::for_each(options.backends, add);
-    std::ifstream suggestions(options.suggestions);
-    for (std::string row; std::getline(suggestions >> std::ws, row);) {
-        for (const Backend backend : options.backends) {
-            searches.at(backend).suggest(parse_row(row));
-        }
-    }
+    if (!searches.contains(reference)) add(reference);
     on_threads(options.threads, [&] {
         for (auto& [backend, search] : searches) {
             while (search.build_seed()) {
@@ -68,6 +78,10 @@ void tune(const Options& options) {
     searches.at(reference).make_reference();
     for (const Backend backend : options.backends) {
         searches.at(backend).measure_seeds();
+        std::ifstream suggestions(options.suggestions);
+        for (std::string row; std::getline(suggestions >> std::ws, row);) {
+            if (!searches.at(backend).suggest(row)) fmt::print("{} does not fit {}\n", row, backend_name(backend));
+        }
     }
     fmt::print("{}: searching after {:.1f} s\n", device.context().properties().core.deviceName, elapsed());
 
@@ -80,6 +94,7 @@ void tune(const Options& options) {
     });
     workers.wait_until(start + std::chrono::duration<double>(options.seconds));
     for (const Backend backend : options.backends) {
+        fmt::print("== {}, times in microseconds\n", backend_name(backend));
         searches.at(backend).report(options.rows);
     }
     fmt::print("Done after {:.1f} s\n", elapsed());
@@ -91,8 +106,16 @@ void tune(const Options& options) {
 
 int main(int argc, char** argv) try {
     using d4r::engine::Backend;
+    using d4r::engine::NetworkKind;
     d4r::tune::Options options;
-    CLI::App app("Searches for the fastest tiling of each dispatch of the trunk.");
+    CLI::App app("Searches for the fastest tiling of each dispatch of a network.");
+    const std::map<std::string, NetworkKind> networks{
+        {"unet", NetworkKind::unet}, {"transformer", NetworkKind::transformer}, {"table", NetworkKind::layer_table}};
+    app.add_option("--network", options.network, "The network to tune; unet by default")
+        ->transform(CLI::CheckedTransformer(networks));
+    app.add_option("--model", options.model, "A model file, whose network is tuned in its place")
+        ->excludes("--network");
+    app.add_option("--only", options.only, "Dispatches to tune, by the names that are printed");
     const std::map<std::string, Backend> names{
         {"fp32", Backend::fp32}, {"fp16", Backend::fp16}, {"coopmat", Backend::coopmat}};
     app.add_option("--backend", options.backends, "Backends to tune; all by default")

@@ -4,202 +4,262 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <sstream>
 
 namespace d4r::tune {
 namespace {
 
-using namespace engine;
-
 constexpr uint32_t trial_runs = 5;
 constexpr uint32_t final_runs = 21;
 
-constexpr auto rank = [](const auto& trial) {
-    return std::pair(!trial.measured.correct(), trial.measured.microseconds);
-};
+uint32_t nudged(uint32_t value, Choices choices, std::mt19937& random) {
+    const auto now = std::ranges::lower_bound(choices, value) - choices.begin();
+    const auto step = static_cast<ptrdiff_t>(random() % 5) - 2;
+    return choices[std::clamp<ptrdiff_t>(now + step, 0, std::ssize(choices) - 1)];
+}
 
-const PackedWeights& pack_every_form(Unet& unet, const Model& model, PackedWeights& weights) {
-    for (const Slot slot : all_slots()) {
-        Tiling tiling{.layer = slot.layer, .second = slot.fused ? std::optional(Split{}) : std::nullopt};
-        const bool has_taps = unet_layers[slot.layer].shape.kernel == 3;
-        for (int form = 0; form < (unet.shape().backend == Backend::fp16 ? 4 : 2); ++form) {
-            tiling.winograd = form % 2 != 0;
-            tiling.paired = form >= 2;
-            if (has_taps || !tiling.winograd) unet.pack(model, tiling, weights);
+/// Other words, such as a type's name, are passed over.
+Fields numbers_in(std::string row) {
+    std::ranges::replace_if(row, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+    std::istringstream words(row);
+    Fields numbers;
+    for (std::string word; words >> word;) {
+        if (word == "true" || word == "false") {
+            numbers.push_back(word == "true" ? 1 : 0);
+        } else if (uint32_t value = 0; std::istringstream(word) >> value) {
+            numbers.push_back(value);
         }
     }
-    return weights;
+    return numbers;
 }
 
 }  // namespace
 
-Search::Search(Bench& bench, const Model& model, const Target& target, bool with_statistics)
-    : bench_(&bench),
-      backend_(target.backend),
-      table_(unet_table(target, gpu_family(bench.device().context().properties().core))),
-      with_statistics_(with_statistics),
-      unet_(bench.device().context(), model, target, packed_, {}),
-      weights_(bench.device().upload(pack_every_form(unet_, model, packed_))),
-      pass_(unet_, bench.plan(), bench.buffers(weights_)) {
-    bench.device().run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
+void set_knobs(const Knobs& knobs, const Fields& fields) {
+    for (size_t i = 0; i < knobs.size(); ++i) {
+        std::visit([&]<typename T>(T* field) { *field = static_cast<T>(fields[i]); }, knobs[i].field);
+    }
 }
 
-std::shared_ptr<const Unet::Kernel> Search::build(const Tiling& tiling) const {
-    return std::make_shared<Unet::Kernel>(
-        unet_.build(tiling, with_statistics_ ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0));
+Slot::Slot(std::string own_name, uint32_t first_part, uint32_t parts, Start own_start, const Knobs& knobs)
+    : name(std::move(own_name)), first(first_part), end(first_part + parts), start(own_start) {
+    for (const Knob& knob : knobs) {
+        fields.push_back(std::visit([](const auto* field) -> uint32_t { return *field; }, knob.field));
+        choices.push_back(knob.choices);
+    }
+}
+
+Search::Search(Bench& bench, std::unique_ptr<Subject> subject, std::vector<std::string> only, bool with_statistics)
+    : bench_(&bench),
+      subject_(std::move(subject)),
+      slots_(subject_->slots()),
+      parts_(std::ranges::max(slots_, {}, &Slot::end).end),
+      only_(std::move(only)),
+      with_statistics_(with_statistics),
+      trials_(slots_.size()) {
+    for (const std::string& name : only_) {
+        if (std::ranges::count(slots_, name, &Slot::name) == 0)
+            throw std::runtime_error("there is no dispatch " + name);
+    }
+}
+
+Search::Trial Search::build(const Candidate& candidate) const {
+    const VkPipelineCreateFlags flags = with_statistics_ ? VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR : 0;
+    return {candidate, subject_->build(slots_[candidate.first], candidate.second, flags)};
 }
 
 bool Search::build_seed() {
     std::unique_lock lock(mutex_);
-    if (seeded_ == table_.size()) {
+    if (seeded_ == slots_.size()) {
         return false;
     }
-    const Tiling& tiling = table_[seeded_++];
-    tried_.insert(tiling);
-    lock.unlock();
-    auto kernel = build(tiling);
-    lock.lock();
-    seeds_[slot_of(tiling)] = std::move(kernel);
+    if (const size_t slot = seeded_++; slots_[slot].start != Start::none) {
+        const Candidate& seed = *tried_.emplace(slot, slots_[slot].fields).first;
+        lock.unlock();
+        trials_[slot].push_back(build(seed));
+    }
     return true;
 }
 
-bool Search::can_try(Slot slot) const {
-    const auto has_row = [&](Slot row) { return std::ranges::count(table_, row, slot_of) != 0; };
-    return has_row(slot) || (slot.fused && std::ranges::count(all_slots(), slot) != 0);
-}
-
-Kernels Search::table_trunk() const {
-    Kernels trunk;
-    for (const Tiling& tiling : table_) {
-        trunk.push_back(seeds_.at(slot_of(tiling)).get());
-    }
-    return trunk;
-}
-
-Kernels Search::trunk_around(const Unet::Kernel& kernel) const {
-    Kernels trunk;
-    for (const Unet::Kernel* row : table_trunk()) {
-        if (row->tiling.layer == kernel.tiling.layer) {
-            trunk.push_back(&kernel);
-        } else if (row->tiling.layer != kernel.tiling.last_layer()) {
-            trunk.push_back(row);
+std::optional<Search::Chain> Search::fastest(uint32_t first, uint32_t end) const {
+    std::map<uint32_t, std::pair<double, Chain>> reached{{first, {}}};
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+        const auto from = reached.find(slots_[slot].first);
+        if (from == reached.end() || trials_[slot].empty()) continue;
+        auto [time, chain] = from->second;
+        chain.push_back(&trials_[slot].front());
+        // A wrong one serves only where there is no other.
+        time += chain.back()->measured.is_wrong ? 1e9 : chain.back()->measured.microseconds;
+        if (const auto to = reached.find(slots_[slot].end); to == reached.end() || time < to->second.first) {
+            reached[slots_[slot].end] = {time, chain};
         }
     }
-    return trunk;
+    return reached.contains(end) ? std::optional(reached[end].second) : std::nullopt;
 }
 
-Kernels Search::fastest_trunk() const {
-    const auto time = [&](Slot slot) {
-        const auto found = trials_.find(slot);
-        return found != trials_.end() ? found->second.front().measured.microseconds : INFINITY;
-    };
-    Kernels trunk;
-    for (uint32_t layer = 0; layer < unet_layers.size(); layer = trunk.back()->tiling.last_layer() + 1) {
-        const bool fused = time({layer, true}) < time({layer, false}) + time({layer + 1, false});
-        trunk.push_back(trials_.at({layer, fused}).front().kernel.get());
+std::optional<Kernels> Search::around(size_t slot, const Kernel* kernel) const {
+    const std::optional<Chain> before = fastest(0, slots_[slot].first);
+    const std::optional<Chain> after = fastest(slots_[slot].end, parts_);
+    if (!before || !after) {
+        return std::nullopt;
     }
-    return trunk;
+    Kernels network;
+    for (const Trial* trial : *before) network.push_back(trial->kernel.get());
+    network.push_back(kernel);
+    for (const Trial* trial : *after) network.push_back(trial->kernel.get());
+    return network;
+}
+
+Kernels Search::table() const {
+    Kernels network;
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+        if (slots_[slot].start != Start::table) continue;
+        const Candidate seed{slot, slots_[slot].fields};
+        network.push_back(std::ranges::find(trials_[slot], seed, &Trial::candidate)->kernel.get());
+    }
+    return network;
 }
 
 void Search::make_reference() {
-    bench_->set_reference(pass_, table_trunk());
+    bench_->set_reference(subject_->tensors(), table());
 }
 
-void Search::measure(std::shared_ptr<const Unet::Kernel> kernel) {
-    const Measurement measured = bench_->measure(pass_, trunk_around(*kernel), kernel.get(), trial_runs);
-    const std::scoped_lock lock(mutex_);
-    std::vector<Trial>& trials = trials_[slot_of(kernel->tiling)];
-    trials.push_back({std::move(kernel), measured});
-    std::ranges::sort(trials, {}, rank);
+void Search::measure(Trial& trial, uint32_t runs) const {
+    const Kernel* kernel = trial.kernel.get();
+    trial.measured = bench_->measure(subject_->tensors(), around(trial.candidate.first, kernel).value(), kernel, runs);
 }
 
 void Search::measure_seeds() {
-    for (const auto& [slot, kernel] : seeds_) {
-        measure(kernel);
+    for (std::vector<Trial>& seed : trials_) {
+        if (!seed.empty()) measure(seed.front(), trial_runs);
     }
 }
 
-std::optional<Tiling> Search::next_candidate(std::mt19937& random) {
+bool Search::suggest(const std::string& row) {
+    const Fields numbers = numbers_in(row);
+    const size_t before = suggested_.size();
+    for (size_t index = 0; index < slots_.size(); ++index) {
+        const Slot& slot = slots_[index];
+        Fields fields = numbers;
+        fields.resize(slot.fields.size());  // flags that a row leaves out at its end are false
+        bool suits = numbers.size() <= fields.size() && around(index, nullptr);
+        for (size_t i = 0; suits && i < fields.size(); ++i) {
+            suits = slot.choices[i].empty() ? fields[i] == slot.fields[i]
+                                            : std::ranges::count(slot.choices[i], fields[i]) != 0;
+        }
+        if (suits && subject_->fits(slot, fields)) suggested_.emplace_back(index, fields);
+    }
+    return suggested_.size() > before;
+}
+
+/// Any tiling of the slot, or one a few changes from `near`. Empty if many tries find none.
+std::optional<Fields> Search::draw(const Slot& slot, const Fields* near, std::mt19937& random) const {
+    std::vector<size_t> free;
+    for (size_t i = 0; i < slot.choices.size(); ++i) {
+        if (!slot.choices[i].empty()) free.push_back(i);
+    }
+    const auto nudge = [&](Fields& fields) {
+        const size_t i = free[random() % free.size()];
+        fields[i] = nudged(fields[i], slot.choices[i], random);
+        return i;
+    };
+    Fields moved = near != nullptr ? *near : slot.fields;
+    if (random() % 2 == 0) nudge(moved);
+    const size_t held = nudge(moved);
+    for (int attempt = 0; attempt < (near != nullptr ? 2000 : 500000); ++attempt) {
+        Fields fields = moved;
+        if (near != nullptr) {
+            // Whatever else must change for the move to fit is found by chance, the fewer changes the sooner.
+            for (int i = 0; i < (attempt + 199) / 200; ++i) nudge(fields);
+            fields[held] = moved[held];
+        } else {
+            for (const size_t i : free) fields[i] = slot.choices[i][random() % slot.choices[i].size()];
+        }
+        if (subject_->fits(slot, fields) && subject_->is_promising(slot, fields)) {
+            return fields;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Search::Candidate> Search::next_candidate(std::mt19937& random) {
     std::unique_lock lock(mutex_);
     if (!suggested_.empty()) {
-        const Tiling tiling = suggested_.front();
+        const Candidate candidate = suggested_.front();
         suggested_.pop_front();
-        return tried_.insert(tiling).second ? std::optional(tiling) : std::nullopt;
+        return tried_.insert(candidate).second ? std::optional(candidate) : std::nullopt;
     }
-    // Slow dispatches have the most to gain.
-    const Kernels fastest = fastest_trunk();
-    std::vector<double> shares;
-    shares.reserve(trials_.size());
-    for (const auto& [slot, trials] : trials_) {
-        const bool in_use = std::ranges::count(fastest, trials.front().kernel.get()) != 0;
-        shares.push_back(std::pow(trials.front().measured.microseconds, 0.75) * (in_use ? 1 : 0.2));
+    // Slow dispatches that are in use have the most to gain.
+    const Chain in_use = fastest(0, parts_).value();
+    std::vector<double> shares(slots_.size());
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+        if (around(slot, nullptr) && (only_.empty() || std::ranges::count(only_, slots_[slot].name) != 0)) {
+            const Trial* best = trials_[slot].empty() ? nullptr : &trials_[slot].front();
+            shares[slot] = best == nullptr ? 1
+                                           : std::pow(best->measured.microseconds, 0.75) *
+                                                 (std::ranges::count(in_use, best) != 0 ? 1 : 0.2);
+        }
     }
-    const auto& [slot, trials] =
-        *std::next(trials_.begin(), std::discrete_distribution<int>(shares.begin(), shares.end())(random));
-    const Tiling near =
-        trials[std::min<size_t>(std::geometric_distribution<size_t>(0.6)(random), trials.size() - 1)].kernel->tiling;
-    const bool explore = random() % 8 == 0;
-    const Slot chosen = explore && can_try({slot.layer, true}) && random() % 2 == 0 ? Slot{slot.layer, true} : slot;
+    if (std::ranges::max(shares) == 0) {
+        return std::nullopt;
+    }
+    const size_t slot = std::discrete_distribution<size_t>(shares.begin(), shares.end())(random);
+    const size_t rank = std::geometric_distribution<size_t>(0.6)(random);
+    const bool explore = rank >= trials_[slot].size() || random() % 8 == 0;
+    const Fields near = explore ? Fields() : trials_[slot][rank].candidate.second;
     lock.unlock();
 
-    const std::optional<Tiling> tiling = draw_tiling(chosen, unet_.shape(), explore ? nullptr : &near, random);
+    const std::optional<Fields> fields = draw(slots_[slot], explore ? nullptr : &near, random);
     lock.lock();
-    return tiling && tried_.insert(*tiling).second ? tiling : std::nullopt;
-}
-
-void Search::suggest(const Tiling& tiling) {
-    if (can_try(slot_of(tiling)) && tiling.slices != 0 && fits(tiling, unet_.shape())) {
-        suggested_.push_back(tiling);
-    } else {
-        fmt::print("{} does not fit {}\n", table_row(tiling), backend_name(backend_));
-    }
+    return fields && tried_.emplace(slot, *fields).second ? std::optional(Candidate(slot, *fields)) : std::nullopt;
 }
 
 void Search::try_one(std::mt19937& random) {
-    if (const std::optional<Tiling> tiling = next_candidate(random)) {
-        measure(build(*tiling));
+    if (const std::optional<Candidate> candidate = next_candidate(random)) {
+        Trial trial = build(*candidate);
+        const std::scoped_lock lock(mutex_);
+        measure(trial, trial_runs);
+        trials_[candidate->first].push_back(std::move(trial));
+        std::ranges::sort(trials_[candidate->first], {}, &Trial::measured);
     }
 }
 
-void Search::report_slot(Slot slot, size_t rows) {
-    std::vector<Trial>& trials = trials_.at(slot);
+void Search::report_slot(size_t slot, size_t rows) {
+    std::vector<Trial>& trials = trials_[slot];
     // The best of many short measurements is partly luck, so the leaders run again.
     const std::span leaders = std::span(trials).first(std::min<size_t>(trials.size(), 3));
-    for (Trial& trial : leaders) {
-        trial.measured = bench_->measure(pass_, trunk_around(*trial.kernel), trial.kernel.get(), final_runs);
-    }
-    std::ranges::sort(leaders, {}, rank);
+    for (Trial& trial : leaders) measure(trial, final_runs);
+    std::ranges::sort(leaders, {}, &Trial::measured);
 
-    const auto wrong = std::ranges::count_if(trials, [](const Trial& trial) { return !trial.measured.correct(); });
-    fmt::print("{}{}: {} tried, {} wrong\n", unet_layers[slot.layer].shape.name, slot.fused ? " fused" : "",
-               trials.size(), wrong);
-    std::set<std::tuple<bool, bool, bool, bool>> kinds;
+    const auto wrong = std::ranges::count_if(trials, [](const Trial& trial) { return trial.measured.is_wrong; });
+    fmt::print("{}: {} tried, {} wrong\n", slots_[slot].name, trials.size(), wrong);
     for (size_t i = 0; i < trials.size(); ++i) {
-        const auto& [kernel, measured] = trials[i];
-        const Tiling& t = kernel->tiling;
-        const bool best_of_kind = kinds.emplace(t.staged, t.load_ahead, t.rolled, t.winograd).second;
-        if (i < rows || best_of_kind || std::ranges::count(table_, t) != 0 ||
-            std::cmp_equal(i + wrong, trials.size())) {
-            fmt::print("{:7.1f} {}{}{}\n", measured.microseconds, table_row(t),
-                       with_statistics_ ? statistics(bench_->device().context(), kernel->pipeline) : "",
-                       measured.correct() ? "" : fmt::format(" WRONG by {}", measured.error));
+        const auto& [candidate, kernel, measured] = trials[i];
+        const bool is_present = slots_[slot].start == Start::table && candidate.second == slots_[slot].fields;
+        if (i < rows || is_present || std::cmp_equal(i + wrong, trials.size())) {
+            fmt::print("{:7.1f} {}{}{}{}\n", measured.microseconds, subject_->text(slots_[slot], candidate.second),
+                       with_statistics_ ? statistics(bench_->context(), kernel->pipeline()) : "",
+                       is_present ? " (present)" : "",
+                       measured.is_wrong ? fmt::format(" WRONG by {}", measured.error) : "");
         }
     }
 }
 
 void Search::report(size_t rows_per_slot) {
     const std::scoped_lock lock(mutex_);
-    fmt::print("== {}, times in microseconds\n", backend_name(backend_));
-    for (const auto& [slot, trials] : trials_) {
-        report_slot(slot, rows_per_slot);
+    for (size_t slot = 0; slot < slots_.size(); ++slot) {
+        if (!trials_[slot].empty()) report_slot(slot, rows_per_slot);
     }
-    const Kernels fastest = fastest_trunk();
-    for (const auto& [name, trunk] : {std::pair("present", table_trunk()), std::pair("fastest", fastest)}) {
-        const Measurement whole = bench_->measure(pass_, trunk, nullptr, 3 * final_runs);
-        fmt::print("{} trunk, {} table: {:.1f}, largest error {:.4f}\n", backend_name(backend_), name,
-                   whole.microseconds, whole.error);
+    const Chain best = fastest(0, parts_).value();
+    Kernels network;
+    for (const Trial* trial : best) network.push_back(trial->kernel.get());
+    for (const auto& [name, kernels] : {std::pair("present", table()), std::pair("fastest", network)}) {
+        const Measurement whole = bench_->measure(subject_->tensors(), kernels, nullptr, 3 * final_runs);
+        fmt::print("{} table: {:.1f}, largest error {:.4f}\n", name, whole.microseconds, whole.error);
     }
-    for (const Unet::Kernel* kernel : fastest) {
-        fmt::print("    {}\n", table_row(kernel->tiling));
+    for (const Trial* trial : best) {
+        fmt::print("    {}\n", subject_->text(slots_[trial->candidate.first], trial->candidate.second));
     }
 }
 

@@ -1,63 +1,65 @@
-// The search for one backend's table: random tilings at first, then mostly changes to the fastest so far.
+// The search for one network's tilings on one backend: mostly changes to the fastest so far, and some at random.
 #pragma once
 
 #include "tools/tune/bench.hpp"
-#include "tools/tune/candidates.hpp"
 
 #include <deque>
-#include <map>
+#include <random>
 #include <set>
 
 namespace d4r::tune {
 
 class Search {
 public:
-    Search(Bench& bench, const engine::Model& model, const engine::Target& target, bool with_statistics);
+    /// Draws only for the slots named in `only`, unless that is empty.
+    Search(Bench& bench, std::unique_ptr<Subject> subject, std::vector<std::string> only, bool with_statistics);
 
-    /// Builds one more of the table's dispatches, which surround a candidate while it is measured; false if none is
-    /// left.
+    /// Builds one more of the tilings that the slots start from, which surround a candidate while it is measured; false
+    /// if none is left.
     bool build_seed();
     /// The rest need every seed.
     void make_reference();
     void measure_seeds();
-    /// Has a tiling tried before any is drawn. Says so if it does not fit.
-    void suggest(const engine::Tiling& tiling);
+    /// Has a printed row tried before any is drawn. False if it fits no slot.
+    bool suggest(const std::string& row);
     /// Draws, builds and measures a candidate. Like build_seed(), it may run on many threads.
     void try_one(std::mt19937& random);
     /// Other threads may still be building. Their results come too late.
     void report(size_t rows_per_slot);
 
 private:
+    using Candidate = std::pair<size_t, Fields>;  ///< with the index of its slot
+
     struct Trial {
-        std::shared_ptr<const engine::Unet::Kernel> kernel;
+        Candidate candidate;
+        std::unique_ptr<const Kernel> kernel;
         Measurement measured;
     };
+    using Chain = std::vector<const Trial*>;
 
-    [[nodiscard]] std::shared_ptr<const engine::Unet::Kernel> build(const engine::Tiling& tiling) const;
-    /// Whether the rest of the table can run around it: a fused row has no halves to offer.
-    [[nodiscard]] bool can_try(Slot slot) const;
-    [[nodiscard]] Kernels table_trunk() const;
-    [[nodiscard]] Kernels trunk_around(const engine::Unet::Kernel& kernel) const;
-    [[nodiscard]] Kernels fastest_trunk() const;
-    [[nodiscard]] std::optional<engine::Tiling> next_candidate(std::mt19937& random);
-    void measure(std::shared_ptr<const engine::Unet::Kernel> kernel);
-    void report_slot(Slot slot, size_t rows);
+    [[nodiscard]] Trial build(const Candidate& candidate) const;
+    /// The fastest trials that cover these parts, if any do.
+    [[nodiscard]] std::optional<Chain> fastest(uint32_t first, uint32_t end) const;
+    /// The fastest network that has this kernel in this slot, if the other slots can surround it.
+    [[nodiscard]] std::optional<Kernels> around(size_t slot, const Kernel* kernel) const;
+    [[nodiscard]] Kernels table() const;
+    void measure(Trial& trial, uint32_t runs) const;
+    [[nodiscard]] std::optional<Fields> draw(const Slot& slot, const Fields* near, std::mt19937& random) const;
+    [[nodiscard]] std::optional<Candidate> next_candidate(std::mt19937& random);
+    void report_slot(size_t slot, size_t rows);
 
     Bench* bench_;
-    engine::Backend backend_;
-    std::span<const engine::Tiling> table_;
+    std::unique_ptr<Subject> subject_;
+    std::vector<Slot> slots_;  ///< by their first parts
+    uint32_t parts_;
+    std::vector<std::string> only_;
     bool with_statistics_;
-    engine::PackedWeights packed_;
-    engine::Unet unet_;
-    engine::vk::Buffer weights_;
-    engine::UnetPass pass_;
 
     std::mutex mutex_;
     size_t seeded_ = 0;
-    std::map<Slot, std::shared_ptr<const engine::Unet::Kernel>> seeds_;
-    std::map<Slot, std::vector<Trial>> trials_;  ///< correct ones first, by time
-    std::set<engine::Tiling> tried_;
-    std::deque<engine::Tiling> suggested_;
+    std::vector<std::vector<Trial>> trials_;  ///< for each slot: correct ones first, by time
+    std::set<Candidate> tried_;
+    std::deque<Candidate> suggested_;
 };
 
 }  // namespace d4r::tune

@@ -24,10 +24,10 @@ struct Habits {
 };
 
 Habits habits_of(const LayerTarget& target) {
-    switch (target.style) {
-    case LayerTarget::Style::nvidia: return {8, 8, 40, 100, 64, 32, 8, target.is_f16, false, true};
-    case LayerTarget::Style::software: return {0, 0, 40, 100, 256, 8, 4, false, true, true};
-    case LayerTarget::Style::general: break;
+    switch (target.family) {
+    case GpuFamily::nvidia: return {8, 8, 40, 100, 64, 32, 8, target.is_f16, false, true};
+    case GpuFamily::software: return {0, 0, 40, 100, 256, 8, 4, false, true, true};
+    case GpuFamily::general: break;
     }
     return {1, 8, 60, 50, 64, 32, 256 / target.lanes, true, false, true};
 }
@@ -68,8 +68,7 @@ public:
 private:
     [[nodiscard]] double step_cost(const glsl::Step& step, uint32_t teams) const {
         const double words = target_.is_f16 ? 1 : 2;
-        const double products =
-            words * step.taps * glsl::CHANNEL_GROUP * step.slice * (4 * step.rows + habits_.weight_load);
+        const double products = words * step.taps * group_channels * step.slice * (4 * step.rows + habits_.weight_load);
         const double loads = habits_.tile_load * step.stride * ((step.rows - 1) * step.stride + step.taps);
         const double job = step.inputs * step.taps * (products + loads);
         return vk::round_up(job_count(step, target_.lanes), teams) * job * target_.lanes;
@@ -108,8 +107,7 @@ private:
             cost += step_cost(step, chain.threads / chain.lanes) +
                     habits_.move * passes * step.result.width * step.result.height * step.outputs;
         }
-        const double crowding =
-            2.0 * glsl::CHANNEL_GROUP * chain.shared_groups / chain.threads / habits_.shared_per_lane;
+        const double crowding = 2.0 * group_channels * chain.shared_groups / chain.threads / habits_.shared_per_lane;
         const uint32_t tokens = first.result.width * first.result.height << 2 * first.level;
         return cost * (1 + 0.25 * std::max(0.0, crowding - 1)) / tokens + habits_.dispatch;
     }

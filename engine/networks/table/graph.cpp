@@ -1,7 +1,5 @@
 #include "engine/networks/table/graph.hpp"
 
-#include "engine/base/context.hpp"
-
 #include <algorithm>
 
 namespace d4r::engine {
@@ -39,7 +37,7 @@ void check_limits(const Layer& layer) {
         refuse_model("is outside the limits of a stride of 1 or 2, and a kernel from the stride to " +
                      text(max_kernel) + ", in layer " + layer.name);
     }
-    if (layer.kernel * layer.kernel * vk::round_up(layer.inputs, glsl::CHANNEL_GROUP) > max_window_values) {
+    if (layer.kernel * layer.kernel * vk::round_up(layer.inputs, group_channels) > max_window_values) {
         refuse_model("is past the limit of " + text(max_window_values) + " weights for each output, in layer " +
                      layer.name);
     }
@@ -58,7 +56,7 @@ Window window_of(const Layer& layer) {
 }
 
 Node unlinked_node(const Layer& layer) {
-    Node node{.layer = &layer, .groups = vk::divide_up(layer.outputs, glsl::CHANNEL_GROUP), .window = window_of(layer)};
+    Node node{.layer = &layer, .groups = vk::divide_up(layer.outputs, group_channels), .window = window_of(layer)};
     switch (layer.activation) {
     case Activation::none: break;
     case Activation::relu: node.low = 0; break;
@@ -130,8 +128,8 @@ void LayerGraph::add_vector(Node& node) {
                      " conditions, but has " + text(layer.inputs) + " inputs");
     }
     node.vector_offset = vector_floats_;
-    vector_floats_ += node.groups * glsl::CHANNEL_GROUP;
-    if (vector_floats_ > glsl::CHANNEL_GROUP + glsl::MAX_VECTOR_FLOATS) {
+    vector_floats_ += node.groups * group_channels;
+    if (vector_floats_ > group_channels + glsl::MAX_VECTOR_FLOATS) {
         refuse_model("is past the limit of " + text(glsl::MAX_VECTOR_FLOATS) + " matrix-vector outputs in all");
     }
     vectors_.push_back(static_cast<uint32_t>(nodes_.size()));
@@ -161,7 +159,7 @@ void LayerGraph::check_cost() const {
     for (const uint32_t row : convolutions_) {
         const Node& node = nodes_[row];
         macs += density(node) * node.window.taps * node.window.taps * node.groups * nodes_[source(row)].groups *
-                glsl::CHANNEL_GROUP * glsl::CHANNEL_GROUP;
+                group_channels * group_channels;
         last_reader[row] = last_reader[source(row)] = last_reader[node.layer->skip.value_or(row)] = row;
     }
     if (macs > max_macs_per_pixel) {
@@ -171,7 +169,7 @@ void LayerGraph::check_cost() const {
     for (const uint32_t now : convolutions_) {
         double bytes = 0;
         for (uint32_t row = 0; row <= now; ++row) {
-            bytes += last_reader[row] >= now ? density(nodes_[row]) * nodes_[row].groups * 2 * glsl::CHANNEL_GROUP : 0;
+            bytes += last_reader[row] >= now ? density(nodes_[row]) * nodes_[row].groups * 2 * group_channels : 0;
         }
         if (bytes > max_bytes_per_pixel) {
             refuse_model("is past the limit of " + text(max_bytes_per_pixel) +

@@ -1,8 +1,8 @@
 // A layer table, checked and with its shapes worked out; docs/layers.md defines the layers and the limits.
 #pragma once
 
-#include "engine/networks/table/interface.hpp"
 #include "engine/models/model.hpp"
+#include "engine/networks/table/interface.hpp"
 
 namespace d4r::engine {
 
@@ -58,7 +58,7 @@ private:
     std::vector<Node> nodes_;
     std::vector<uint32_t> convolutions_;
     std::vector<uint32_t> vectors_;
-    uint32_t vector_floats_ = glsl::CHANNEL_GROUP;
+    uint32_t vector_floats_ = group_channels;
 };
 
 }  // namespace d4r::engine

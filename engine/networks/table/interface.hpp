@@ -1,6 +1,7 @@
 // The constants and structures of the layers' shaders, from the file that the shaders include.
 #pragma once
 
+#include "engine/base/tiling.hpp"
 #include "engine/stages/interface.hpp"
 
 namespace d4r::engine::glsl {

@@ -31,8 +31,7 @@ std::vector<ChainTiling> known_tilings(const LayerGraph& graph, const LayerTarge
         const Layer& layer = *graph[row].layer;
         return Shape{layer.kernel, layer.stride, layer.inputs, layer.outputs};
     };
-    if (target.style != LayerTarget::Style::nvidia ||
-        !std::ranges::equal(graph.convolutions(), lite_shapes, {}, shape_of)) {
+    if (target.family != GpuFamily::nvidia || !std::ranges::equal(graph.convolutions(), lite_shapes, {}, shape_of)) {
         return {};
     }
     std::vector<ChainTiling> tilings = nvidia_table(target.is_f16);

@@ -21,7 +21,7 @@ std::vector<VkDescriptorType> chain_bindings() {
 }
 
 /// Pads the weights to where a binding may start, and returns that offset.
-VkDeviceSize start_binding(std::vector<uint32_t>& weights) {
+VkDeviceSize start_binding(PackedWeights& weights) {
     constexpr size_t alignment = 256;
     weights.resize(vk::round_up(weights.size(), alignment / word_bytes));
     return weights.size() * word_bytes;
@@ -45,7 +45,7 @@ std::vector<uint32_t> bound_rows(const LayerGraph& graph, const ChainTiling& til
 }  // namespace
 
 Layers::Layers(const vk::Context& context, const LayerGraph& graph, const LayerTarget& target,
-               std::span<const ChainTiling> tilings, std::vector<uint32_t>& weights, VkPipelineCreateFlags flags)
+               std::span<const ChainTiling> tilings, PackedWeights& weights, VkPipelineCreateFlags flags)
     : chain_set_(context, chain_bindings()),
       chain_layout_(context, {chain_set_.handle()}, sizeof(glsl::ChainConstants)),
       vector_set_(context, std::vector(3, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
@@ -63,7 +63,7 @@ Layers::Layers(const vk::Context& context, const LayerGraph& graph, const LayerT
             pack_step(*graph[tiling.steps[nth].row].layer, chain->step[nth], target, weights);
         }
         const auto words = std::bit_cast<std::array<uint32_t, sizeof(glsl::Chain) / word_bytes>>(*chain);
-        const vk::PipelineDesc desc{.spirv = shader("layers_chain", target.is_f16 ? Backend::fp16 : Backend::fp32),
+        const vk::PipelineDesc desc{.spirv = shader("layers_chain", {.halves = target.is_f16}),
                                     .constants = {words.begin(), words.end()},
                                     .flags = flags};
         dispatches_.push_back({*chain,
@@ -77,7 +77,7 @@ Layers::Layers(const vk::Context& context, const LayerGraph& graph, const LayerT
         vector_weights_.size = weights.size() * word_bytes - vector_weights_.offset;
         const char* name = target.has_subgroup_sums ? "layers_vectors_subgroup" : "layers_vectors";
         vector_pipeline_ = {vector_layout_,
-                            {.spirv = shader(name, Backend::fp32),
+                            {.spirv = shader(name),
                              .constants = {static_cast<uint32_t>(graph.vectors().size()), graph.vector_floats()},
                              .flags = flags}};
     }

@@ -1,8 +1,8 @@
 // Runs the rows of a layer table between `embed` and `head`.
 #pragma once
 
-#include "engine/networks/table/memory.hpp"
 #include "engine/base/commands.hpp"
+#include "engine/networks/table/memory.hpp"
 
 namespace d4r::engine {
 
@@ -11,7 +11,7 @@ class Layers {
 public:
     /// Appends its weights to `weights`. The graph is not needed afterwards.
     Layers(const vk::Context& context, const LayerGraph& graph, const LayerTarget& target,
-           std::span<const ChainTiling> tilings, std::vector<uint32_t>& weights, VkPipelineCreateFlags flags = 0);
+           std::span<const ChainTiling> tilings, PackedWeights& weights, VkPipelineCreateFlags flags = 0);
 
     /// Throws Fault::unsupported_device if a tensor is too large for a binding.
     [[nodiscard]] LayerMemory plan(VkExtent2D tokens) const;

@@ -47,11 +47,11 @@ std::vector<TensorLife> tensor_lives(const LayerGraph& graph, std::span<const Ch
     return lives;
 }
 
-LayerMemory::LayerMemory(std::span<const TensorLife> lives, VkExtent2D token_grid)
-    : grid(token_grid), places(std::ranges::max(lives, {}, &TensorLife::row).row + 1) {
+LayerMemory::LayerMemory(std::span<const TensorLife> lives, VkExtent2D tokens)
+    : grid(tokens), places(std::ranges::max(lives, {}, &TensorLife::row).row + 1) {
     const auto bytes = [&](const TensorLife& life) {
         const VkExtent2D size = level_size(grid, life.level);
-        return VkDeviceSize{size.width} * size.height * life.groups * glsl::CHANNEL_GROUP * sizeof(uint16_t);
+        return VkDeviceSize{size.width} * size.height * life.groups * group_channels * sizeof(uint16_t);
     };
     const auto is_fixed = [](const TensorLife& life) { return life.row == 0 || life.is_result; };
     result_bytes = bytes(*std::ranges::find(lives, true, &TensorLife::is_result));

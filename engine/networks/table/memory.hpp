@@ -28,12 +28,8 @@ struct TensorLife {
 
 [[nodiscard]] std::vector<TensorLife> tensor_lives(const LayerGraph& graph, std::span<const ChainTiling> tilings);
 
-[[nodiscard]] constexpr VkExtent2D level_size(VkExtent2D tokens, uint32_t level) {
-    return {vk::divide_up(tokens.width, 1U << level), vk::divide_up(tokens.height, 1U << level)};
-}
-
 struct LayerMemory {
-    LayerMemory(std::span<const TensorLife> lives, VkExtent2D token_grid);
+    LayerMemory(std::span<const TensorLife> lives, VkExtent2D tokens);
 
     VkExtent2D grid;                  ///< of tokens
     std::vector<TensorPlace> places;  ///< by row; empty where a result stays on the chip

@@ -1,13 +1,9 @@
 #include "engine/networks/table/packing.hpp"
 
-#include "engine/base/halves.hpp"
-
 #include <algorithm>
 
 namespace d4r::engine {
 namespace {
-
-using glsl::CHANNEL_GROUP;
 
 /// A layer as one matrix from a site's window to all its phases. Channels that fill up a group get zeros.
 class SiteMatrix {
@@ -29,7 +25,7 @@ public:
     }
 
 private:
-    [[nodiscard]] uint32_t phase_columns() const { return step_.outputs * CHANNEL_GROUP; }
+    [[nodiscard]] uint32_t phase_columns() const { return step_.outputs * group_channels; }
 
     [[nodiscard]] uint32_t kernel_index(uint32_t tap, uint32_t phase) const {
         if (layer_->kind != LayerKind::transposed) {
@@ -44,37 +40,30 @@ private:
 
 }  // namespace
 
-void pack_step(const Layer& layer, const glsl::Step& step, const LayerTarget& target, std::vector<uint32_t>& out) {
+void pack_step(const Layer& layer, const glsl::Step& step, const LayerTarget& target, PackedWeights& out) {
     const SiteMatrix matrix(layer, step);
     const size_t end = out.size() + size_t{4} * weight_vectors(step, target);
-    const uint32_t slice_columns = step.slice * CHANNEL_GROUP;
-    for (uint32_t first = 0; first < step.outputs * step.spread * step.spread * CHANNEL_GROUP; first += slice_columns) {
-        const auto append_slice = [&](const auto& value) {
-            for (uint32_t column = first; column < first + slice_columns; column += 2) {
-                if (target.is_f16) {
-                    out.push_back(pair(value(column), value(column + 1)));
-                } else {
-                    out.insert(out.end(), {widen(value(column)), widen(value(column + 1))});
-                }
-            }
-        };
-        for (uint32_t term = 0; term < CHANNEL_GROUP; ++term) {
-            append_slice([&](uint32_t column) { return matrix.bias(column); });
-        }
-        for (uint32_t turn = 0; turn < step.inputs * step.taps; ++turn) {
-            for (uint32_t tap_term = 0; tap_term < step.taps * CHANNEL_GROUP; ++tap_term) {
-                const uint32_t term = turn / step.taps * CHANNEL_GROUP + tap_term % CHANNEL_GROUP;
-                // An odd output takes the other input of the term's pair.
-                append_slice([&](uint32_t column) {
-                    return matrix.weight(column, turn % step.taps, tap_term / CHANNEL_GROUP, term ^ (column % 2));
-                });
+    const uint32_t columns = step.slice * group_channels;
+    const uint32_t inputs = step.inputs * step.taps * step.taps * group_channels;
+    for (uint32_t first = 0; first < step.outputs * step.spread * step.spread * group_channels; first += columns) {
+        std::vector<uint16_t> weights;
+        std::vector<uint16_t> bias;
+        for (uint32_t column = first; column < first + columns; ++column) {
+            bias.push_back(matrix.bias(column));
+            for (uint32_t i = 0; i < inputs; ++i) {
+                const uint32_t tap = i / group_channels;
+                const uint32_t input = tap / (step.taps * step.taps) * group_channels + i % group_channels;
+                weights.push_back(matrix.weight(column, tap / step.taps % step.taps, tap % step.taps, input));
             }
         }
+        // See multiply() in chain.comp.
+        out.resize(out.size() + (group_channels - 1) * columns / (target.is_f16 ? 2 : 1));
+        append_filter({inputs, columns, 1, weights, bias}, {.halves = target.is_f16, .terms = Terms::crossed}, out);
     }
     out.resize(end);
 }
 
-void pack_vectors(const LayerGraph& graph, std::vector<uint32_t>& out) {
+void pack_vectors(const LayerGraph& graph, PackedWeights& out) {
     using Words = std::array<uint32_t, sizeof(glsl::VectorLayer) / sizeof(uint32_t)>;
     const size_t start = out.size();
     out.resize(start + graph.vectors().size() * Words().size());

@@ -1,4 +1,4 @@
-// Arranges a layer table's weights as shaders/layers reads them.
+// Arranges a layer table's weights as shaders/networks/table reads them.
 #pragma once
 
 #include "engine/networks/table/tiling.hpp"
@@ -6,9 +6,9 @@
 namespace d4r::engine {
 
 /// Appends one step's weights.
-void pack_step(const Layer& layer, const glsl::Step& step, const LayerTarget& target, std::vector<uint32_t>& out);
+void pack_step(const Layer& layer, const glsl::Step& step, const LayerTarget& target, PackedWeights& out);
 
 /// Appends the table of matrix-vector layers, and their weights.
-void pack_vectors(const LayerGraph& graph, std::vector<uint32_t>& out);
+void pack_vectors(const LayerGraph& graph, PackedWeights& out);
 
 }  // namespace d4r::engine

@@ -1,7 +1,5 @@
 #include "engine/networks/table/tiling.hpp"
 
-#include "engine/networks/unet/tiling.hpp"
-
 #include <algorithm>
 #include <bit>
 
@@ -63,20 +61,16 @@ bool divides_evenly(const glsl::Step& step, uint32_t threads) {
 
 }  // namespace
 
-LayerTarget layer_target(const vk::Context& context, Backend backend) {
+LayerTarget layer_target(const vk::Context& context, const Capabilities& caps) {
     const vk::Properties& properties = context.properties();
-    const GpuFamily family = gpu_family(properties.core);
     const VkPhysicalDeviceLimits& limits = context.limits();
-    using Style = LayerTarget::Style;
-    return {.is_f16 = backend != Backend::fp32,
-            .lanes = std::max(32U, properties.subgroup.subgroupSize),
+    return {.is_f16 = caps.halves,
+            .lanes = team_lanes({}, properties.subgroup.subgroupSize),
             .max_threads = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]),
             .max_shared_bytes = std::min(limits.maxComputeSharedMemorySize, 32768U),
             .max_uniform_bytes = limits.maxUniformBufferRange,
             .has_subgroup_sums = (properties.subgroup.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0,
-            .style = family == GpuFamily::nvidia     ? Style::nvidia
-                     : family == GpuFamily::software ? Style::software
-                                                     : Style::general};
+            .family = gpu_family(properties.core)};
 }
 
 bool can_follow(const LayerGraph& graph, std::span<const StepTiling> steps, uint32_t row) {
@@ -94,8 +88,8 @@ uint32_t job_count(const glsl::Step& step, uint32_t lanes) {
 
 uint32_t weight_vectors(const glsl::Step& step, const LayerTarget& target) {
     // The next step's blocks must be aligned for weight_run() in matrix/group.glsl.
-    constexpr uint32_t largest_block = glsl::CHANNEL_GROUP * glsl::MAX_SLICE * 2;
-    const uint32_t terms = (1 + step.taps * step.taps * step.inputs) * glsl::CHANNEL_GROUP;
+    constexpr uint32_t largest_block = group_channels * glsl::MAX_SLICE * 2;
+    const uint32_t terms = (1 + step.taps * step.taps * step.inputs) * group_channels;
     return vk::round_up(terms * step.outputs * step.spread * step.spread * (target.is_f16 ? 1 : 2), largest_block);
 }
 
@@ -127,7 +121,7 @@ std::optional<glsl::Chain> lay_out(const LayerGraph& graph, const ChainTiling& t
             !divides_evenly(step, chain.threads)) {
             return std::nullopt;
         }
-        step.flags |= target.is_f16 && target.style == LayerTarget::Style::nvidia ? glsl::STEP_ROTATED : 0;
+        step.flags |= target.is_f16 && target.family == GpuFamily::nvidia ? glsl::STEP_ROTATED : 0;
         step.weights = weights;
         weights += weight_vectors(step, target);
         if (!tiling.steps[nth].direct || nth + 1 < chain.steps) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/networks/table/graph.hpp"
-#include "engine/base/context.hpp"
 
 #include <compare>
 
@@ -16,10 +15,10 @@ struct LayerTarget {
     uint32_t max_shared_bytes = 16384;
     uint32_t max_uniform_bytes = 16384;
     bool has_subgroup_sums = false;
-    enum class Style : uint8_t { general, nvidia, software } style = Style::general;
+    GpuFamily family = GpuFamily::general;
 };
 
-[[nodiscard]] LayerTarget layer_target(const vk::Context& context, Backend backend);
+[[nodiscard]] LayerTarget layer_target(const vk::Context& context, const Capabilities& caps);
 
 struct StepTiling {
     uint32_t row = 0;    ///< of the layer table

@@ -1,7 +1,5 @@
 // Creating a feature may not submit work, so the cost of preset M cannot be measured: it is read off a list of GPUs.
 #include "engine/networks/transformer/plan.hpp"
-#include "engine/networks/unet/plan.hpp"
-#include "engine/base/context.hpp"
 
 #include <algorithm>
 
@@ -34,7 +32,7 @@ std::optional<double> estimate_preset_m(const VkPhysicalDeviceProperties& gpu, V
     const std::string_view name = static_cast<const char*>(gpu.deviceName);
     const auto is_in_name = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
     const auto* const known = std::ranges::find_if(known_gpus, is_in_name, &KnownGpu::name);
-    const VkExtent2D tokens = UnetPlan(output).level0;
+    const VkExtent2D tokens = token_grid(output);
     if (gpu.deviceType != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU || known == known_gpus.end() ||
         std::ranges::any_of(lesser_marks, is_in_name) ||
         tensor_bytes(tokens, transformer_tensors.front()) > gpu.limits.maxStorageBufferRange) {

@@ -1,7 +1,5 @@
 #include "engine/networks/transformer/packing.hpp"
 
-#include "engine/base/halves.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -12,16 +10,13 @@ namespace {
 
 using Halves = std::vector<uint16_t>;
 
-constexpr uint32_t vector_halves = 8;
 /// Each section starts where a 16x16 matrix could, and so on a cache line.
 constexpr size_t section_halves = 256;
 /// Shaders load ahead of what they use, by less than this.
 constexpr size_t overread_halves = 16384;
 
 uint16_t scaled(uint16_t half, float factor) {
-    constexpr float largest = 65504;
-    const float value = std::clamp(std::bit_cast<float>(widen(half)) * factor, -largest, largest);
-    return std::bit_cast<uint16_t>(static_cast<_Float16>(value));
+    return nearest_half(std::clamp(half_value(half) * factor, -max_half, max_half));
 }
 
 struct Range {
@@ -51,7 +46,7 @@ struct FragmentPlace {
 
 /// Of the nth half, lane after lane, as in fragments.glsl. A right operand's is that in its transpose.
 FragmentPlace fragment_place(uint32_t nth, bool is_right) {
-    const uint32_t lane = nth / vector_halves;
+    const uint32_t lane = nth / group_channels;
     const uint32_t odd_word = nth / 2 % 2;
     const uint32_t late_word = nth / 4 % 2;
     return {lane / 4 + 8 * (is_right ? late_word : odd_word),
@@ -119,7 +114,7 @@ private:
                                   uint32_t factor_outputs = 0) const {
         const Halves& gains_less_one = model_->table(norm, 1, layer.inputs).weights;
         for (size_t i = 0; i < layer.weights.size(); ++i) {
-            const float gain = 1 + std::bit_cast<float>(widen(gains_less_one[i % layer.inputs]));
+            const float gain = 1 + half_value(gains_less_one[i % layer.inputs]);
             layer.weights[i] = scaled(layer.weights[i], i / layer.inputs < factor_outputs ? gain * factor : gain);
         }
         return layer;
@@ -178,7 +173,7 @@ public:
     }
 
 private:
-    static uint32_t vectors(const Halves& section) { return static_cast<uint32_t>(section.size() / vector_halves); }
+    static uint32_t vectors(const Halves& section) { return static_cast<uint32_t>(section.size() / group_channels); }
 
     void add_bias(const Layer& layer, Range outputs) {
         const bool as_matrices = order_ == Order::matrices;
@@ -200,15 +195,15 @@ private:
             return layer.weight(fragment_channel(output + place.row), 0, fragment_channel(input + place.column));
         }
         // The straight words of all outputs, then the crossed ones. See layers_vector.glsl.
-        const uint32_t crossed = nth / vector_halves;
-        return layer.weight(output + (nth + crossed) % 2, 0, input + nth % vector_halves);
+        const uint32_t crossed = nth / group_channels;
+        return layer.weight(output + (nth + crossed) % 2, 0, input + nth % group_channels);
     }
 
     void add_matrix(const Layer& layer, Range inputs, Range outputs) {
         const bool as_vectors = order_ == Order::vectors;
-        const uint32_t input_step = as_vectors ? vector_halves : matrix_size_;
+        const uint32_t input_step = as_vectors ? group_channels : matrix_size_;
         const uint32_t output_step = as_vectors ? 2 : matrix_size_;
-        const uint32_t run = as_vectors ? vector_halves : input_step * output_step;
+        const uint32_t run = as_vectors ? group_channels : input_step * output_step;
         for (uint32_t input = inputs.first; input < inputs.end(); input += input_step) {
             for (uint32_t first = 0; first < input_step * output_step; first += run) {
                 for (uint32_t output = outputs.first; output < outputs.end(); output += output_step) {
@@ -309,19 +304,19 @@ private:
 
 }  // namespace
 
-TransformerWeights pack_transformer(const Model& model, const Target& target) {
+TransformerWeights pack_transformer(const Model& model, const Capabilities& caps) {
     // The matrix of distinct values for prepare.comp.
     constexpr uint16_t one = 0x3C00;
     Halves all(section_halves);
     std::iota(all.begin(), all.end(), one);
 
     TransformerWeights weights;
-    const Order order = target.backend == Backend::coopmat ? Order::matrices : Order::vectors;
+    const Order order = caps.has_matrices() ? Order::matrices : Order::vectors;
     for (size_t step = 0; step < transformer_steps.size(); ++step) {
         const StepLayers layers(model, transformer_steps[step]);
-        weights.places[step] = Packer(layers, order, target.matrix_size).append_to(all);
-        if (may_hold_fragments(target)) {
-            weights.fragments[step] = Packer(layers, Order::fragments, target.matrix_size).append_to(all);
+        weights.places[step] = Packer(layers, order, caps.matrix_size).append_to(all);
+        if (may_hold_fragments(caps)) {
+            weights.fragments[step] = Packer(layers, Order::fragments, caps.matrix_size).append_to(all);
         }
     }
     all.resize(all.size() + overread_halves);

@@ -1,7 +1,6 @@
-// Arranges the transformer's weights as shaders/transformer reads them.
+// Arranges the transformer's weights as shaders/networks/transformer reads them.
 #pragma once
 
-#include "engine/base/target.hpp"
 #include "engine/networks/transformer/plan.hpp"
 
 namespace d4r::engine {
@@ -15,11 +14,11 @@ struct TransformerWeights {
 };
 
 /// Whether a matrix is one uvec4 for each lane, as shaders/networks/transformer/fragments.glsl needs.
-[[nodiscard]] constexpr bool may_hold_fragments(const Target& target) {
-    return target.subgroup_size == 32 && target.matrix_size == 16;
+[[nodiscard]] constexpr bool may_hold_fragments(const Capabilities& caps) {
+    return caps.subgroup_size == 32 && caps.matrix_size == 16;
 }
 
 /// Throws Fault::bad_model if a layer is missing or has another shape.
-[[nodiscard]] TransformerWeights pack_transformer(const Model& model, const Target& target);
+[[nodiscard]] TransformerWeights pack_transformer(const Model& model, const Capabilities& caps);
 
 }  // namespace d4r::engine

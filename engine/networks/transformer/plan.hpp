@@ -1,12 +1,12 @@
 // The transformer's layers, dispatches and tensors. A tensor is f16, [y][x][channel], with no padding.
 #pragma once
 
+#include "engine/base/tiling.hpp"
 #include "engine/models/model.hpp"
 
 namespace d4r::engine {
 
 namespace glsl {
-using uint = uint32_t;
 #include "shaders/networks/transformer/interface.h"
 }  // namespace glsl
 
@@ -74,10 +74,6 @@ inline constexpr std::array<TransformerStep, 11> transformer_steps{{
     {"head", BlockKind::head, 0, TensorId::level0, TensorId::features},
 }};
 inline constexpr size_t head_step = transformer_steps.size() - 1;
-
-[[nodiscard]] constexpr VkExtent2D level_size(VkExtent2D level0, uint32_t level) {
-    return {level0.width >> level, level0.height >> level};
-}
 
 [[nodiscard]] constexpr VkDeviceSize tensor_bytes(VkExtent2D level0, const TensorShape& shape) {
     const VkExtent2D size = level_size(level0, shape.level);

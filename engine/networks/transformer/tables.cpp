@@ -15,37 +15,41 @@ constexpr BlockTiling vectors(uint32_t windows, uint32_t lane_tokens, uint32_t o
             .buffered = buffered};
 }
 
+constexpr BlockTiling matrices(uint32_t windows, uint32_t subgroups, uint32_t prefetch, bool fragments) {
+    return {windows, subgroups, prefetch, fragments};
+}
+
 constexpr BlockTable everywhere(BlockTiling tiling) {
     BlockTable table;
     table.fill(tiling);
     return table;
 }
 
-constexpr BlockTable general_coopmat = everywhere({.windows = 4, .subgroups = 4, .prefetch = 2});
+constexpr BlockTable general_matrices = everywhere(matrices(4, 4, 2, false));
 constexpr BlockTable general_vector{vectors(4, 4, 8),  vectors(2, 4, 16), vectors(2, 4, 16),
                                     vectors(2, 4, 16), vectors(4, 4, 8),  vectors(4, 4, 16)};
 
-constexpr BlockTable nvidia_coopmat = everywhere({.windows = 4, .subgroups = 2, .fragments = true});
+constexpr BlockTable nvidia_matrices = everywhere(matrices(4, 2, 1, true));
 constexpr BlockTiling nvidia_outer = vectors(2, 8, 16, glsl::CROSS_BY_FLIPS, true);
 constexpr BlockTiling nvidia_inner = vectors(2, 4, 16, glsl::CROSS_IN_OWN_SUMS);
-constexpr BlockTable nvidia_fp16{nvidia_outer, nvidia_inner, nvidia_inner, nvidia_inner, nvidia_outer, nvidia_outer};
+constexpr BlockTable nvidia_halves{nvidia_outer, nvidia_inner, nvidia_inner, nvidia_inner, nvidia_outer, nvidia_outer};
 
-constexpr BlockTable software_coopmat = everywhere({.windows = 2, .subgroups = 2, .rolled = true});
+constexpr BlockTable software_matrices = everywhere({.windows = 2, .subgroups = 2, .rolled = true});
 constexpr BlockTable software_vector = everywhere({.windows = 2, .lane_tokens = 2, .output_lanes = 8, .rolled = true});
 
 }  // namespace
 
-BlockTable transformer_table(const Target& target, GpuFamily family) {
-    if (target.backend == Backend::coopmat) {
-        if (target.matrix_size < glsl::WINDOW_TOKENS) {
-            return software_coopmat;
+BlockTable transformer_table(const Capabilities& caps, GpuFamily family) {
+    if (caps.has_matrices()) {
+        if (caps.matrix_size < glsl::WINDOW_TOKENS) {
+            return software_matrices;
         }
-        return family == GpuFamily::nvidia && may_hold_fragments(target) ? nvidia_coopmat : general_coopmat;
+        return family == GpuFamily::nvidia && may_hold_fragments(caps) ? nvidia_matrices : general_matrices;
     }
     if (family == GpuFamily::software) {
         return software_vector;
     }
-    return family == GpuFamily::nvidia && target.backend == Backend::fp16 ? nvidia_fp16 : general_vector;
+    return family == GpuFamily::nvidia && caps.halves ? nvidia_halves : general_vector;
 }
 
 }  // namespace d4r::engine

@@ -7,22 +7,14 @@
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t vector_channels = 8;
-constexpr uint32_t vector_bytes = 16;
-
-/// As token_pitch() in the shaders.
-uint32_t pitch_of(uint32_t channels) {
-    return channels / vector_channels | 1U;
-}
-
 struct Workgroup {
-    Workgroup(BlockKind kind, const BlockTiling& tiling, const Target& target)
+    Workgroup(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps)
         : tokens(tiling.windows * glsl::WINDOW_TOKENS) {
         const BlockShape shape = block_shape(kind);
-        const bool is_coopmat = target.backend == Backend::coopmat;
+        const bool on_matrices = caps.has_matrices();
         threads =
-            is_coopmat ? tiling.subgroups * target.subgroup_size : tokens / tiling.lane_tokens * tiling.output_lanes;
-        pitch = pitch_of(is_coopmat ? glsl::HEAD_CHANNELS : std::max(shape.channels, shape.attended()));
+            on_matrices ? tiling.subgroups * caps.subgroup_size : tokens / tiling.lane_tokens * tiling.output_lanes;
+        pitch = token_pitch(on_matrices ? glsl::HEAD_CHANNELS : std::max(shape.channels, shape.attended()));
         tile_vectors = tokens * pitch;
         widest = kind == BlockKind::head
                      ? glsl::FUSED_CHANNELS
@@ -38,18 +30,18 @@ struct Workgroup {
 
 }  // namespace
 
-bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target, const VkPhysicalDeviceLimits& limits) {
-    const Workgroup group(kind, tiling, target);
+bool fits(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps, const VkPhysicalDeviceLimits& limits) {
+    const Workgroup group(kind, tiling, caps);
     constexpr uint32_t row_lanes = 4;  // threads that move one token
     if (group.threads % row_lanes != 0 || row_lanes * group.tokens % group.threads != 0 ||
         group.threads > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) ||
-        group.tile_vectors * vector_bytes > limits.maxComputeSharedMemorySize) {
+        group.tile_vectors * group_bytes > limits.maxComputeSharedMemorySize) {
         return false;
     }
-    if (target.backend == Backend::coopmat) {
-        const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % target.matrix_size == 0;
+    if (caps.has_matrices()) {
+        const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % caps.matrix_size == 0;
         if (tiling.fragments &&
-            (!may_hold_fragments(target) || tiling.windows != glsl::FRAGMENT_WINDOWS * tiling.subgroups)) {
+            (!may_hold_fragments(caps) || tiling.windows != glsl::FRAGMENT_WINDOWS * tiling.subgroups)) {
             return false;
         }
         return tiling.windows % tiling.subgroups == 0 &&
@@ -63,8 +55,8 @@ bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target, const
            common_pairs % tiling.output_lanes == 0 && group.threads % glsl::WINDOW_TOKENS == 0;
 }
 
-std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling, const Target& target) {
-    const Workgroup group(kind, tiling, target);
+std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps) {
+    const Workgroup group(kind, tiling, caps);
     const BlockShape shape = block_shape(kind);
     const auto flag = [](bool value) { return value ? VK_TRUE : VK_FALSE; };
     std::vector<uint32_t> constants{group.threads,
@@ -74,9 +66,9 @@ std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling
                                     group.pitch,
                                     group.tile_vectors,
                                     flag(tiling.rolled || tiling.fragments)};
-    if (target.backend == Backend::coopmat) {
-        // The zeros stand for constants that only the vector backends have.
-        constants.insert(constants.end(), {target.matrix_size, target.subgroup_size, tiling.prefetch, 0, 0});
+    if (caps.has_matrices()) {
+        // The zeros stand for constants that only the form on vectors has.
+        constants.insert(constants.end(), {caps.matrix_size, caps.subgroup_size, tiling.prefetch, 0, 0});
     } else {
         constants.insert(constants.end(), {tiling.lane_tokens, tiling.output_lanes, group.widest, tiling.crossing,
                                            flag(tiling.buffered)});

@@ -2,19 +2,18 @@
 #pragma once
 
 #include "engine/networks/transformer/plan.hpp"
-#include "engine/networks/unet/tiling.hpp"
 
 namespace d4r::engine {
 
 struct BlockTiling {
     uint32_t windows = 4;  ///< of one workgroup
 
-    // Coopmat.
+    // On matrices.
     uint32_t subgroups = 1;
     uint32_t prefetch = 1;   ///< weight matrices that are loaded ahead
     bool fragments = false;  ///< runs in registers alone where the driver's matrices allow, and else rolled
 
-    // The vector backends.
+    // On vectors.
     uint32_t lane_tokens = 2;
     uint32_t output_lanes = 8;  ///< threads that share a token
     uint32_t crossing = glsl::CROSS_BY_SWIZZLE;
@@ -28,13 +27,14 @@ struct BlockTiling {
 /// In the order of BlockKind.
 using BlockTable = std::array<BlockTiling, block_kinds>;
 
-[[nodiscard]] BlockTable transformer_table(const Target& target, GpuFamily family);
+[[nodiscard]] BlockTable transformer_table(const Capabilities& caps, GpuFamily family);
 
 /// Whether the work divides evenly, and stays within the GPU's limits.
-[[nodiscard]] bool fits(BlockKind kind, const BlockTiling& tiling, const Target& target,
+[[nodiscard]] bool fits(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps,
                         const VkPhysicalDeviceLimits& limits);
 
 /// The specialisation constants of shaders/networks/transformer/constants.glsl, then those of block.comp.
-[[nodiscard]] std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling, const Target& target);
+[[nodiscard]] std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling,
+                                                     const Capabilities& caps);
 
 }  // namespace d4r::engine

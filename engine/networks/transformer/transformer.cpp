@@ -7,39 +7,37 @@ namespace {
 
 /// Weights, features, levels.
 constexpr size_t bindings = 3;
-constexpr VkDeviceSize vector_bytes = 16;
 /// What every GPU allows along one axis of a dispatch.
 constexpr uint32_t most_workgroups = 65535;
 
 }  // namespace
 
-Transformer::Transformer(const vk::Context& context, const Target& target, const TransformerWeights& weights)
-    : target_(target),
+Transformer::Transformer(const vk::Context& context, const Capabilities& caps, const TransformerWeights& weights)
+    : caps_(caps),
       places_(weights.places),
       fragments_(weights.fragments),
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(glsl::BlockConstants)) {
-    if (may_hold_fragments(target)) {
-        prepare_ = vk::Pipeline(
-            layout_, {.spirv = shader("transformer_prepare", target.backend), .subgroup_size = target.subgroup_size});
+    if (may_hold_fragments(caps)) {
+        prepare_ =
+            vk::Pipeline(layout_, {.spirv = shader("transformer_prepare", caps), .subgroup_size = caps.subgroup_size});
     }
 }
 
 Transformer::Kernel Transformer::build(BlockKind kind, const BlockTiling& tiling, VkPipelineCreateFlags flags) const {
-    if (!fits(kind, tiling, target_, layout_.context().limits())) {
+    if (!fits(kind, tiling, caps_, layout_.context().limits())) {
         throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of preset M");
     }
     const std::string name = std::string(kind == BlockKind::head ? "transformer_head" : "transformer_block") +
                              (tiling.fragments ? "_fragments" : "");
-    return {tiling,
-            vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
-                                   .constants = shader_constants(kind, tiling, target_),
-                                   .subgroup_size = target_.backend == Backend::coopmat ? target_.subgroup_size : 0,
-                                   .flags = flags})};
+    return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, caps_),
+                                           .constants = shader_constants(kind, tiling, caps_),
+                                           .subgroup_size = caps_.has_matrices() ? caps_.subgroup_size : 0,
+                                           .flags = flags})};
 }
 
 Transformer::Kernels Transformer::build_all() const {
-    const BlockTable table = transformer_table(target_, gpu_family(layout_.context().properties().core));
+    const BlockTable table = transformer_table(caps_, gpu_family(layout_.context().properties().core));
     Kernels kernels;
     for (size_t kind = 0; kind < block_kinds; ++kind) {
         kernels[kind] = build(static_cast<BlockKind>(kind), table[kind]);
@@ -62,7 +60,7 @@ TransformerPass::TransformerPass(const Transformer& transformer, VkExtent2D leve
 }
 
 void TransformerPass::prepare_weights(const vk::Commands& commands) const {
-    if (may_hold_fragments(transformer_->target_)) {
+    if (may_hold_fragments(transformer_->caps_)) {
         commands.bind(transformer_->layout_, {sets_[0]});
         commands.dispatch(transformer_->prepare_, 1);
     }
@@ -95,7 +93,7 @@ void TransformerPass::dispatch(const vk::Commands& commands, size_t step, const 
     const uint32_t rows = vk::divide_up(size.height + plan.shift, glsl::WINDOW_SIDE);
     const uint32_t workgroups = vk::divide_up(columns * rows, tiling.windows);
     const uint32_t layers = vk::divide_up(workgroups, most_workgroups);
-    const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(level0_, id) / vector_bytes); };
+    const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(level0_, id) / group_bytes); };
     commands.push(transformer_->layout_, glsl::BlockConstants{.places = transformer_->places_[step],
                                                               .fragments = transformer_->fragments_[step],
                                                               .source = place(plan.source),

@@ -1,17 +1,17 @@
 // The network of preset M: features in, controls out. See docs/transformer.md.
 #pragma once
 
+#include "engine/base/commands.hpp"
 #include "engine/networks/transformer/packing.hpp"
 #include "engine/networks/transformer/tiling.hpp"
-#include "engine/base/commands.hpp"
 
 namespace d4r::engine {
 
-/// What the pipelines of one model on one target have in common.
+/// What the pipelines of one model on one backend have in common.
 class Transformer {
 public:
     /// The caller uploads `weights.words`.
-    Transformer(const vk::Context& context, const Target& target, const TransformerWeights& weights);
+    Transformer(const vk::Context& context, const Capabilities& caps, const TransformerWeights& weights);
 
     struct Kernel {
         BlockTiling tiling;
@@ -29,7 +29,7 @@ public:
 private:
     friend class TransformerPass;
 
-    Target target_;
+    Capabilities caps_;
     StepPlaces places_;
     StepPlaces fragments_;
     vk::SetLayout set_layout_;

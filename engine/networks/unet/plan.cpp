@@ -1,24 +1,16 @@
 #include "engine/networks/unet/plan.hpp"
 
-#include "engine/base/context.hpp"
-
 #include <algorithm>
 
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t token_pixels = 4;
-constexpr uint32_t deepest_token_pixels = 128;
 /// The largest that Vulkan lets minStorageBufferOffsetAlignment be.
 constexpr VkDeviceSize region_alignment = 256;
 
-uint32_t level0_tokens(uint32_t pixels) {
-    return vk::round_up(pixels, deepest_token_pixels) / token_pixels;
-}
-
 }  // namespace
 
-UnetPlan::UnetPlan(VkExtent2D output) : level0{level0_tokens(output.width), level0_tokens(output.height)} {
+UnetPlan::UnetPlan(VkExtent2D output) : level0(token_grid(output)) {
     const auto values = [&](uint32_t at_level, uint32_t channels) {
         return VkDeviceSize{channels} * level(at_level).width * level(at_level).height;
     };

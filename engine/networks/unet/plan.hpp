@@ -1,6 +1,7 @@
 // The trunk's layers, and where their tensors lie. A tensor is [y][x][channel], with no padding.
 #pragma once
 
+#include "engine/base/tiling.hpp"
 #include "engine/models/model.hpp"
 
 namespace d4r::engine {
@@ -54,7 +55,7 @@ struct UnetRegion {
 struct UnetPlan {
     explicit UnetPlan(VkExtent2D output);
 
-    [[nodiscard]] VkExtent2D level(uint32_t index) const { return {level0.width >> index, level0.height >> index}; }
+    [[nodiscard]] VkExtent2D level(uint32_t index) const { return level_size(level0, index); }
     /// What a layer reads, besides a skip.
     [[nodiscard]] UnetRegion source(size_t layer) const;
 

@@ -1,4 +1,4 @@
-// The trunk's dispatches for each kind of GPU and backend. Rows are as tools/tune prints them.
+// The trunk's dispatches for each family of GPUs and form of product. Rows are as tools/tune prints them.
 #include "engine/networks/unet/tiling.hpp"
 
 namespace d4r::engine {
@@ -6,7 +6,7 @@ namespace {
 
 // layer, width, height, teams, chunk, slices, then for each layer {token teams, output teams, output lanes, prefetch},
 // then staged, load ahead, rolled, Winograd, paired
-constexpr auto nvidia_fp32_table = std::to_array<Tiling>({
+constexpr auto nvidia_floats_table = std::to_array<Tiling>({
     {0, 32, 6, 4, 8, 1, {2, 2, 2, 1}, {}, true},
     {1, 8, 6, 2, 32, 1, {1, 2, 4, 1}},
     {2, 16, 8, 4, 8, 2, {2, 2, 4, 1}, {}, true},
@@ -22,7 +22,7 @@ constexpr auto nvidia_fp32_table = std::to_array<Tiling>({
     {13, 16, 4, 4, 64, 1, {1, 4, 1, 1}, Split{1, 4, 1, 1}},
 });
 
-constexpr auto nvidia_fp16_table = std::to_array<Tiling>({
+constexpr auto nvidia_halves_table = std::to_array<Tiling>({
     {0, 32, 8, 4, 8, 1, {4, 1, 2, 1}, {}, true, true, true, true, true},
     {1, 32, 2, 4, 32, 1, {1, 4, 2, 1}, {}, false, false, true, false, true},
     {2, 16, 8, 4, 8, 2, {2, 2, 2, 1}, {}, true, true, true, true, true},
@@ -36,7 +36,7 @@ constexpr auto nvidia_fp16_table = std::to_array<Tiling>({
     {13, 8, 8, 4, 64, 1, {1, 4, 2, 1}, Split{1, 2, 2, 1}, false, false, true, false, true},
 });
 
-constexpr auto nvidia_coopmat_table = std::to_array<Tiling>({
+constexpr auto nvidia_matrix_table = std::to_array<Tiling>({
     {0, 16, 8, 4, 16, 1, {4, 1, 1, 3}, Split{1, 4, 1, 2}, false, false, true},
     {2, 16, 8, 4, 32, 2, {1, 4, 1, 2}},
     {3, 16, 6, 16, 64, 1, {2, 8, 1, 2}, {}, false, true},
@@ -65,7 +65,7 @@ constexpr auto general_vector_table = std::to_array<Tiling>({
 });
 
 // Steps are unrolled: RADV carries a matrix around a loop by moving its halves one at a time.
-constexpr auto general_coopmat_table = std::to_array<Tiling>({
+constexpr auto general_matrix_table = std::to_array<Tiling>({
     {0, 16, 8, 4, 16, 1, {2, 2, 1, 0}, Split{2, 2, 1, 0}},
     {2, 16, 8, 8, 64, 2, {2, 4, 1, 0}},
     {3, 16, 8, 8, 64, 2, {2, 4, 1, 0}},
@@ -93,7 +93,7 @@ constexpr auto software_vector_table = std::to_array<Tiling>({
 });
 
 // Also for any other device with 8x8 matrices.
-constexpr auto software_coopmat_table = std::to_array<Tiling>({
+constexpr auto software_matrix_table = std::to_array<Tiling>({
     {0, 8, 8, 16, 16, 1, {4, 4, 1, 1}, Split{2, 8, 1, 1}},
     {2, 8, 4, 16, 64, 2, {2, 8, 1, 1}},
     {3, 8, 2, 16, 64, 4, {2, 4, 1, 1}},
@@ -108,26 +108,16 @@ constexpr auto software_coopmat_table = std::to_array<Tiling>({
 
 }  // namespace
 
-GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties) {
-    constexpr uint32_t nvidia_vendor = 0x10DE;
-    // The software table's tiles are too small for wider subgroups, which only lavapipe is known not to have.
-    if (properties.vendorID == VK_VENDOR_ID_MESA && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
-        return GpuFamily::software;
+std::span<const Tiling> unet_table(const Capabilities& caps, GpuFamily family) {
+    const bool is_nvidia = family == GpuFamily::nvidia;
+    if (caps.has_matrices()) {
+        if (caps.matrix_size == 8) return software_matrix_table;
+        return is_nvidia ? nvidia_matrix_table : general_matrix_table;
     }
-    return properties.vendorID == nvidia_vendor ? GpuFamily::nvidia : GpuFamily::general;
-}
-
-std::span<const Tiling> unet_table(const Target& target, GpuFamily family) {
-    using Row = std::array<std::span<const Tiling>, 3>;
-    static constexpr std::array<Row, 3> tables{
-        Row{general_vector_table, general_vector_table, general_coopmat_table},
-        Row{nvidia_fp32_table, nvidia_fp16_table, nvidia_coopmat_table},
-        Row{software_vector_table, software_vector_table, general_coopmat_table},
-    };
-    if (target.backend == Backend::coopmat && target.matrix_size == 8) {
-        return software_coopmat_table;
-    }
-    return tables.at(static_cast<size_t>(family)).at(static_cast<size_t>(target.backend));
+    if (is_nvidia && caps.halves) return nvidia_halves_table;
+    if (is_nvidia) return nvidia_floats_table;
+    if (family == GpuFamily::software) return software_vector_table;
+    return general_vector_table;
 }
 
 }  // namespace d4r::engine

@@ -1,23 +1,13 @@
 #include "engine/networks/unet/tiling.hpp"
 
-#include "engine/base/context.hpp"
-
 #include <algorithm>
 
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t tuned_lanes = 32;
 constexpr uint32_t max_shared_bytes = 32 * 1024;
 constexpr uint32_t max_threads = 1024;
-
-// The sizes of the shaders' arrays.
-constexpr uint32_t max_rows = 8;
-constexpr uint32_t max_words = 32;
-constexpr uint32_t max_columns = 8;
-constexpr uint32_t max_prefetched = 48;
-constexpr uint32_t max_loaded = 40;
-constexpr uint32_t max_loaded_weights = 16;
+constexpr uint32_t max_loaded = 40;  ///< as in dispatch.glsl
 
 struct Product {
     uint32_t taps = 1;
@@ -29,10 +19,6 @@ struct Product {
 
 bool divides(uint32_t divisor, uint32_t value) {
     return divisor != 0 && value >= divisor && value % divisor == 0;
-}
-
-uint32_t token_pitch(uint32_t channels) {
-    return (channels / group_channels) | 1;
 }
 
 bool is_encoder(const Tiling& tiling) {
@@ -57,7 +43,7 @@ uint32_t source_tokens(const Tiling& tiling) {
 }
 
 uint32_t words_per_pair(const Tiling& tiling, const TeamShape& shape) {
-    return shape.backend == Backend::fp32 || tiling.paired ? 2 : 1;
+    return !shape.halves || tiling.paired ? 2 : 1;
 }
 
 uint32_t staged_groups(const Tiling& tiling, const TeamShape& shape) {
@@ -67,7 +53,7 @@ uint32_t staged_groups(const Tiling& tiling, const TeamShape& shape) {
     const Product first = first_product(tiling);
     const uint32_t phases = tiling.winograd ? 4 : first.taps;
     const uint32_t weights = first.chunk * first.taps * phases * first.outputs;
-    return weights * (shape.backend == Backend::fp32 ? sizeof(float) : sizeof(uint16_t)) / group_bytes;
+    return weights * (shape.halves ? sizeof(uint16_t) : sizeof(float)) / group_bytes;
 }
 
 bool product_fits(const Product& product, const Tiling& tiling, const TeamShape& shape) {
@@ -76,34 +62,28 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
         return false;
     }
     const uint32_t input_teams = tiling.teams / (split.token_teams * split.output_teams);
-    if (shape.backend == Backend::coopmat) {
+    if (shape.has_matrices()) {
         const uint32_t size = shape.matrix_size;
         const uint32_t columns = product.outputs / (size * split.output_teams);
         const uint32_t slots = std::max(split.prefetch, 1U);
         return divides(size * split.token_teams, product.tokens) &&
                divides(size * split.output_teams, product.outputs) && divides(size, product.chunk) &&
                divides(input_teams * slots, product.chunk / size * product.taps) &&
-               product.tokens <= max_rows * size * split.token_teams && columns <= max_columns &&
-               slots * product.taps * columns <= max_prefetched && (product.taps == 1 || tiling.width == size);
+               product.tokens <= glsl::MAX_ROWS * size * split.token_teams && columns <= glsl::MAX_COLUMNS &&
+               slots * product.taps * columns <= glsl::MAX_PREFETCHED && (product.taps == 1 || tiling.width == size);
     }
     const uint32_t token_lanes = split.token_teams * shape.lanes / split.output_lanes;
     const uint32_t rows_together = tiling.winograd ? 2 : 1;
     const uint32_t output_blocks = split.output_teams * split.output_lanes;
     return divides(token_lanes, product.tokens) && divides(group_channels * output_blocks, product.outputs) &&
            divides(input_teams, product.chunk / group_channels * product.taps) &&
-           product.tokens <= max_rows * token_lanes &&
-           product.outputs / output_blocks / 2 * words_per_pair(tiling, shape) <= max_words &&
+           product.tokens <= glsl::MAX_ROWS * token_lanes &&
+           product.outputs / output_blocks / 2 * words_per_pair(tiling, shape) <= glsl::MAX_WORDS &&
            (product.taps == 1 ||
             (divides(tiling.width, token_lanes) && divides(rows_together * token_lanes, product.tokens)));
 }
 
 }  // namespace
-
-TeamShape team_shape(const Target& target, uint32_t default_subgroup_size) {
-    const uint32_t subgroup_size = target.subgroup_size != 0 ? target.subgroup_size : default_subgroup_size;
-    return {target.backend, target.backend == Backend::coopmat ? subgroup_size : std::max(subgroup_size, tuned_lanes),
-            target.matrix_size};
-}
 
 uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
     const Product first = first_product(tiling);
@@ -134,14 +114,15 @@ bool fits(const Tiling& tiling, const TeamShape& shape) {
     const bool pools_twice = tiling.second && is_encoder(tiling);
     // Pooling and upsampling work on blocks of 2x2 tokens.
     const uint32_t block = (layer.role == UnetRole::plain ? 1 : 2) * (pools_twice ? 2 : 1);
-    const bool is_vector = shape.backend != Backend::coopmat;
+    const bool is_vector = !shape.has_matrices();
     return (!tiling.winograd || (is_vector && layer.shape.kernel == 3)) &&
-           (!tiling.paired || shape.backend == Backend::fp16) && threads <= max_threads &&
-           divides(block, tiling.width) && divides(block, tiling.height) && divides(tiling.chunk, layer.shape.inputs) &&
+           (!tiling.paired || (is_vector && shape.halves)) && threads <= max_threads && divides(block, tiling.width) &&
+           divides(block, tiling.height) && divides(tiling.chunk, layer.shape.inputs) &&
            divides(group_channels, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
            !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
-           thread_loads(tiling, shape) <= max_loaded && staged_groups(tiling, shape) <= max_loaded_weights * threads &&
+           thread_loads(tiling, shape) <= max_loaded &&
+           staged_groups(tiling, shape) <= glsl::MAX_LOADED_WEIGHTS * threads &&
            product_fits(first_product(tiling), tiling, shape) &&
            (!tiling.second || product_fits(second_product(tiling), tiling, shape));
 }

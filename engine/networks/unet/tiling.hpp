@@ -1,18 +1,13 @@
 // How one dispatch of the trunk divides its work; docs/kernels.md explains the terms.
 #pragma once
 
-#include "engine/base/target.hpp"
 #include "engine/networks/unet/plan.hpp"
 
 #include <compare>
 
 namespace d4r::engine {
 
-/// Channels in a uvec4.
-inline constexpr uint32_t group_channels = 8;
-inline constexpr uint32_t group_bytes = 16;
-
-/// As in shaders/matrix/product.glsl.
+/// As in shaders/matrix/product.glsl. The teams that are left over share the inputs.
 struct Split {
     uint32_t token_teams = 1;
     uint32_t output_teams = 1;
@@ -35,25 +30,19 @@ struct Tiling {
     bool load_ahead = false;      ///< the next chunk, during the product
     bool rolled = false;          ///< hides loop counts from the compiler
     bool winograd = false;        ///< four products for two tokens of a column, in place of six
-    bool paired = false;          ///< fp16: the halves of an FMA belong to one output, not to two
+    bool paired = false;          ///< the halves of an FMA belong to one output, not to two
 
     [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
     auto operator<=>(const Tiling&) const = default;
 };
 
-enum class GpuFamily : uint8_t { general, nvidia, software };
-
-[[nodiscard]] GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties);
-
 /// What a tiling must know of the GPU.
-struct TeamShape {
-    Backend backend = Backend::fp32;
-    uint32_t lanes = 0;
-    uint32_t matrix_size = 0;
-};
+struct TeamShape : Capabilities {
+    TeamShape(const Capabilities& caps, uint32_t default_subgroup_size)
+        : Capabilities(caps), lanes(team_lanes(caps, default_subgroup_size)) {}
 
-/// `default_subgroup_size` is the device's, for targets that cannot require one.
-[[nodiscard]] TeamShape team_shape(const Target& target, uint32_t default_subgroup_size);
+    uint32_t lanes;
+};
 
 [[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
 
@@ -67,6 +56,6 @@ struct TeamShape {
 [[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
 
 /// The tuned dispatches, in running order.
-[[nodiscard]] std::span<const Tiling> unet_table(const Target& target, GpuFamily family);
+[[nodiscard]] std::span<const Tiling> unet_table(const Capabilities& caps, GpuFamily family);
 
 }  // namespace d4r::engine

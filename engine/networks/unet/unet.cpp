@@ -34,20 +34,11 @@ Tiling weight_order(const Tiling& tiling) {
 
 }  // namespace
 
-Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
-    : Unet(context, model, target, weights, unet_table(target, gpu_family(context.properties().core))) {}
-
-Unet::Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+Unet::Unet(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights,
            std::span<const Tiling> table)
-    : target_(target),
-      shape_(team_shape(target, context.properties().subgroup.subgroupSize)),
+    : shape_(caps, context.properties().subgroup.subgroupSize),
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
-    if (shape_.lanes * group_channels == shape_.matrix_size * shape_.matrix_size) {
-        lane_order_ = vk::Pipeline(layout_, {.spirv = shader("unet_lane_order", target.backend),
-                                             .constants = {shape_.lanes, shape_.matrix_size},
-                                             .subgroup_size = target.subgroup_size});
-    }
     for (const Tiling& tiling : table) {
         pack(model, tiling, weights);
         kernels_.push_back(build(tiling));
@@ -55,8 +46,14 @@ Unet::Unet(const vk::Context& context, const Model& model, const Target& target,
 }
 
 void Unet::pack(const Model& model, const Tiling& tiling, PackedWeights& weights) {
-    const WeightRange range = pack_dispatch(model, tiling, shape_, weights);
-    all_weights_ = {.first = packed_.empty() ? range.first : all_weights_.first, .end = range.end};
+    const auto pack_layer = [&](uint32_t index) {
+        const ProductForm form{shape_.halves, shape_.matrix_size, tiling.paired ? Terms::paired : Terms::spread,
+                               tiling.winograd && index == tiling.layer};
+        return pack_filter(model.convolution(unet_layers[index].shape).filter(), form, weights);
+    };
+    WeightRange range{pack_layer(tiling.layer)};
+    range.second = tiling.second ? pack_layer(tiling.last_layer()) : range.first;
+    range.end = static_cast<uint32_t>(weights.size() * sizeof(uint32_t) / group_bytes);
     packed_[weight_order(tiling)] = range;
 }
 
@@ -70,10 +67,10 @@ Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) cons
                                                    std::to_string(shape_.lanes) + " lanes");
     }
     // Requiring a size limits the subgroups in a workgroup, so it is done only where a team is one subgroup.
-    const uint32_t subgroup_size = target_.subgroup_size == shape_.lanes ? shape_.lanes : 0;
+    const uint32_t subgroup_size = shape_.subgroup_size == shape_.lanes ? shape_.lanes : 0;
     const std::string_view name = layer.role == UnetRole::down ? "unet_encoder" : "unet_decoder";
     return {tiling, packed_.at(weight_order(tiling)),
-            vk::Pipeline(layout_, {.spirv = shader(name, target_.backend),
+            vk::Pipeline(layout_, {.spirv = shader(name, shape_),
                                    .constants = shader_constants(tiling, shape_),
                                    .subgroup_size = subgroup_size,
                                    .flags = flags})};
@@ -99,15 +96,6 @@ UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& bu
             sets_.write(set_index(first, last),
                         {weights, range(source), range(skip), range(plan.results[last]), range(result)});
         }
-    }
-}
-
-void UnetPass::prepare_weights(const vk::Commands& commands) const {
-    if (unet_->lane_order_.handle() != VK_NULL_HANDLE) {
-        const uint32_t first = unet_->all_weights_.first;
-        commands.bind(unet_->layout_, {sets_[0]});
-        commands.push(unet_->layout_, first);
-        commands.dispatch(unet_->lane_order_, (unet_->all_weights_.end - first) / unet_->shape_.lanes);
     }
 }
 

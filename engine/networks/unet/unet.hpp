@@ -1,13 +1,19 @@
 // The trunk of presets E and F: tokens in; skip 0 and the result of level 1 out. See docs/kernels.md.
 #pragma once
 
-#include "engine/networks/unet/packing.hpp"
-#include "engine/networks/unet/tiling.hpp"
 #include "engine/base/commands.hpp"
+#include "engine/networks/unet/tiling.hpp"
 
 #include <map>
 
 namespace d4r::engine {
+
+/// Where a dispatch's weights lie, in uvec4s.
+struct WeightRange {
+    uint32_t first = 0;
+    uint32_t second = 0;  ///< the fused layer's
+    uint32_t end = 0;
+};
 
 struct UnetBuffers {
     VkBuffer weights = VK_NULL_HANDLE;
@@ -16,13 +22,11 @@ struct UnetBuffers {
     VkBuffer up1 = VK_NULL_HANDLE;
 };
 
-/// The pipelines for one model on one target, which features share.
+/// The pipelines for one model on one backend, which features share.
 class Unet {
 public:
-    /// Appends the trunk's weights to `weights`, which the caller uploads.
-    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights);
-    /// For tests and tuning: with another table.
-    Unet(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights,
+    /// Appends the trunk's weights to `weights`, which the caller uploads and gives to LaneOrder.
+    Unet(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights,
          std::span<const Tiling> table);
     Unet(const Unet&) = delete;
     Unet& operator=(const Unet&) = delete;
@@ -45,13 +49,10 @@ public:
 private:
     friend class UnetPass;
 
-    Target target_;
     TeamShape shape_;
     vk::SetLayout set_layout_;
     vk::PipelineLayout layout_;
     std::map<Tiling, WeightRange> packed_;
-    WeightRange all_weights_;
-    vk::Pipeline lane_order_;  ///< if the weights need it
     std::vector<Kernel> kernels_;
 };
 
@@ -59,9 +60,6 @@ private:
 class UnetPass {
 public:
     UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers);
-
-    /// Must follow every upload of the weights, once, between barriers of the caller's.
-    void prepare_weights(const vk::Commands& commands) const;
 
     /// Has barriers between its dispatches; those before the first and after the last are the caller's.
     void record(const vk::Commands& commands) const;

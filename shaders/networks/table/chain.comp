@@ -1,9 +1,8 @@
 #version 450
 // Up to three convolutions, plain or transposed, on one tile. Only the first has a border; docs/layers.md has more.
 #extension GL_GOOGLE_include_directive : require
-#extension GL_KHR_shader_subgroup_basic : require
 
-#include "matrix/group.glsl"
+#include "matrix/extensions.glsl"
 #include "networks/table/constants.glsl"
 
 layout(push_constant) uniform Push { ChainConstants frame; };
@@ -21,7 +20,62 @@ layout(binding = LAYER_BIND_RESULTS + 2) restrict writeonly buffer Result2 { uve
 
 shared uvec4 tiles[SHARED_GROUPS];
 
-#include "networks/table/product.glsl"
+const bool PAIRED = false;
+const bool WINOGRAD = false;
+
+#include "matrix/teams.glsl"
+#include "matrix/vectors.glsl"
+
+// A slice's weights lie together, so that RADV can read several rows of them with one load.
+uvec4 weight_vector(Share s, uint first, uint offset) {
+    const uint step_vectors = GROUP * weight_vectors(s.groups);
+    const uint run = step_vectors & -step_vectors;
+    const uint at = weight_run(first + offset / run * run, run) + offset % run;
+    return UNIFORM_GROUPS > 1 ? uniform_weights[at] : weights[at];
+}
+
+Share lane_share(Step step) {
+    return Share(step.rows, step.slice, 1, step.stride, has(step, STEP_ROTATED), false);
+}
+
+// Two inputs meet two outputs straight, then crossed, because NVIDIA halves the rate of a packed FMA that repeats one
+// half of an operand. The swap is free on a Radeon as a swizzle, and cheap on NVIDIA only as a rotation.
+Pair term_input(Share s, Pair pair, uint term) { return term % 2 == 0 ? pair : s.rotated ? flipped(pack_pair(pair)) : pair.yx; }
+
+// Which phase a group of a site's outputs belongs to.
+uvec2 phase_of(Step step, uint group) {
+    const uint phase = step.spread == 1 ? 0 : group / step.outputs;
+    return uvec2(phase % step.spread, phase / step.spread);
+}
+
+// For a lane's column of sites, the sums of one slice. Its weights are those of a 1x1 convolution of a site's window,
+// [input group][kx][ky], and begin with padding that makes the bias as long as a step.
+void multiply(Step step, Tile source, uvec2 site, uint slice) {
+    const Share s = lane_share(step);
+    const uint row_vectors = weight_vectors(s.groups);
+    const uint turns = step.inputs * step.taps;
+    const uint first_weight = step.weights + slice * (1 + turns * step.taps) * GROUP * row_vectors;
+    [[unroll]] for (uint group = 0; group < s.groups; ++group) {
+        start_block(s, group, weight_block(s, first_weight, (GROUP - 1) * row_vectors + group * BLOCK_VECTORS));
+        const uint conditions = step.conditions + 2 * ((slice * s.groups + group) % step.outputs);
+        [[unroll]] for (uint i = 0; i < (has(step, STEP_CONDITIONED) ? 4 * s.rows : 0); ++i) {
+            const vec4 values = vectors[conditions + i % 4 / 2];
+            sums[i / 4 * ROW_SUMS + 4 * group + i % 4] += Pair(i % 2 == 0 ? values.xy : values.zw);
+        }
+    }
+
+    const uvec2 corner = site * step.stride + (phase_of(step, slice * step.slice) + step.shift) / step.spread;
+    const uint first = source.base + corner.y * source.width + corner.x;
+    // NVIDIA's compiler unrolls every loop whose count it knows, whatever the loop's attributes say.
+    [[dont_unroll]] for (uint turn = 0; turn < turns + (ROLLED ? frame.zero : 0); ++turn) {
+        [[unroll]] for (uint y = 0; y < (step.rows - 1) * step.stride + step.taps; ++y) {
+            window[y] = tiles[first + turn / step.taps * source.plane + turn % step.taps + y * source.width];
+        }
+        [[unroll]] for (uint y = 0; y < step.taps; ++y) {
+            add_step(s, y, first_weight + (1 + turn * step.taps + y) * GROUP * row_vectors, row_vectors);
+        }
+    }
+}
 
 uvec4 load_skip(uint nth, uint at) { return nth == 0 ? skip0[at] : nth == 1 ? skip1[at] : skip2[at]; }
 
@@ -42,15 +96,11 @@ uvec2 level_size(uint level) { return (uvec2(frame.columns, frame.rows) + (1 << 
 uint tile_index(Tile tile, uvec3 place) { return tile.base + place.z * tile.plane + place.y * tile.width + place.x; }
 
 // Threads share out a tile in the order of memory. Each has `moves` groups, of which the last may be past the end.
-uint moves(Tile tile, uint groups) { return divide_up(tile.width * tile.height * groups, THREADS); }
-
-bool has_move(Tile tile, uint groups, uint move) {
-    const uint items = tile.width * tile.height * groups;
-    return (move + 1) * THREADS <= items || move * THREADS + gl_LocalInvocationIndex < items;
-}
+uint moves(Tile tile, uint groups) { return rounds(tile.width * tile.height * groups); }
+bool has_move(Tile tile, uint groups, uint move) { return has_item(move, tile.width * tile.height * groups); }
 
 uvec3 move_place(Tile tile, uint groups, uint move) {
-    const uint item = move * THREADS + gl_LocalInvocationIndex;
+    const uint item = nth_item(move);
     return uvec3(item / groups % tile.width, item / groups / tile.width, item % groups);
 }
 
@@ -125,33 +175,26 @@ void load_own_skips(uint nth, Step step, uvec2 site, uint slice) {
 void store_sums(uint nth, Step step, uvec2 site, uint slice) {
     [[unroll]] for (uint i = 0; i < step.rows * step.slice; ++i) {
         const uvec3 place = sum_place(step, site, slice, i / step.slice, i % step.slice);
-        const Pair values[4] = sums[i / step.slice][i % step.slice];
+        const Pair values[4] = result_group(lane_share(step), i / step.slice, i % step.slice);
         if (has(step, STEP_DIRECT)) {
             finish(nth, step, place, values, loaded[i]);
         } else {
-            tiles[tile_index(step.result, place)] =
-                uvec4(pack_pair(values[0]), pack_pair(values[1]), pack_pair(values[2]), pack_pair(values[3]));
+            tiles[tile_index(step.result, place)] = pack_pairs(values);
         }
     }
 }
 
 // A job is one slice for as many columns of sites as a team has lanes.
 void run_jobs(uint nth, Step step, Tile source) {
-    // Built from the subgroup's number so that the compiler can prove it uniform. gl_SubgroupSize may overstate.
-    const uint subgroup_start = gl_SubgroupID * (THREADS / gl_NumSubgroups);
-    const uint teams = THREADS / LANES;
-    const uint team = teams == 1 ? 0 : subgroup_start / LANES;
-    const uint lane = (subgroup_start + gl_SubgroupInvocationID) % LANES;
-
     const uint columns = step.width * step.height / step.rows;
     const uint blocks = divide_up(columns, LANES);
     const uint jobs = blocks * step.outputs * step.spread * step.spread / step.slice;
-    const uint rounds = divide_up(jobs, teams);
-    [[dont_unroll]] for (uint round = 0; round < rounds + (ROLLED && rounds > 1 ? frame.zero : 0); ++round) {
-        const uint job = round * teams + team;
-        const uint slice = jobs == blocks ? 0 : blocks % teams == 0 ? round / max(blocks / teams, 1) : job / blocks;
-        const uint column = job % blocks * LANES + lane;
-        const bool has_job = jobs % teams == 0 || job < jobs;
+    const uint count = divide_up(jobs, TEAMS);
+    [[dont_unroll]] for (uint round = 0; round < count + (ROLLED && count > 1 ? frame.zero : 0); ++round) {
+        const uint job = round * TEAMS + team_index();
+        const uint slice = jobs == blocks ? 0 : blocks % TEAMS == 0 ? round / max(blocks / TEAMS, 1) : job / blocks;
+        const uint column = job % blocks * LANES + team_lane();
+        const bool has_job = jobs % TEAMS == 0 || job < jobs;
         const bool has_sites = has_job && (columns % LANES == 0 || column < columns);
         const uvec2 site = uvec2(column % columns % step.width, column % columns / step.width * step.rows);
         if (has_job) {
@@ -182,9 +225,7 @@ void run_step(uint nth, Step step, Tile source) {
     [[unroll]] for (uint move = 0; move < own_moves; ++move) {
         if (has_move(step.result, step.outputs, move)) {
             const uvec3 place = move_place(step.result, step.outputs, move);
-            const uvec4 sum = tiles[tile_index(step.result, place)];
-            const Pair values[4] = Pair[](unpack_pair(sum.x), unpack_pair(sum.y), unpack_pair(sum.z), unpack_pair(sum.w));
-            finish(nth, step, place, values, loaded[move]);
+            finish(nth, step, place, unpack_group(tiles[tile_index(step.result, place)]), loaded[move]);
         }
     }
 }

@@ -1,11 +1,10 @@
-// What the host and the layers' shaders agree on. This file is both GLSL and C++ (see engine/networks/table/interface.hpp).
+// What the host and the layers' shaders agree on. This file is both GLSL and C++ (see
+// engine/networks/table/interface.hpp).
 
-const uint CHANNEL_GROUP = 8;  // halves in a uvec4; tensors are [y][x][group]
-const uint MAX_STEPS = 3;      // layers in one dispatch
-const uint MAX_ROWS = 8;       // sites of one lane
-const uint MAX_SLICE = 4;      // output groups of one lane
-const uint MAX_COLUMN = 21;    // source elements under a lane's sites
-const uint MAX_MOVES = 16;     // groups that one thread brings into or out of a tile
+// Tensors are [y][x][group].
+const uint MAX_STEPS = 3;   // layers in one dispatch
+const uint MAX_SLICE = 4;   // output groups of one lane
+const uint MAX_MOVES = 16;  // groups that one thread brings into or out of a tile
 
 const uint LAYER_BIND_UNIFORM_WEIGHTS = 0;
 const uint LAYER_BIND_WEIGHTS = 1;

@@ -82,7 +82,7 @@ void write_patches(uint slice, uint base, uint pitch, uint terms) {
     }
 }
 
-#ifdef BACKEND_COOPMAT
+#ifdef MATRICES
 #include "networks/transformer/layers_coopmat.glsl"
 #include "networks/transformer/block_coopmat.glsl"
 #else

@@ -107,7 +107,7 @@ void mix_values(uint round) {
         }
         barrier();
         if (query.exists) {
-            tile[query.place + group] = uvec4(pack_pair(mixed[0]), pack_pair(mixed[1]), pack_pair(mixed[2]), pack_pair(mixed[3]));
+            tile[query.place + group] = pack_pairs(mixed);
         }
     }
 }

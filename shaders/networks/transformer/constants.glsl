@@ -12,7 +12,7 @@ layout(constant_id = 3) const uint CHANNELS = 64;  // of the result
 layout(constant_id = 4) const uint PITCH = 9;      // uvec4s from one token to the next in the tile
 layout(constant_id = 5) const uint TILE_VECTORS = 576;
 layout(constant_id = 6) const bool ROLLED = false;
-#ifdef BACKEND_COOPMAT
+#ifdef MATRICES
 layout(constant_id = 7) const uint MATRIX_SIZE = 16;
 layout(constant_id = 8) const uint LANES = 32;
 layout(constant_id = 9) const uint PREFETCH = 4;

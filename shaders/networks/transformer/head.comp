@@ -14,7 +14,7 @@ const bool TO_FEATURES = true;
 
 Pair activate(Pair x) { return max(x, Pair(0)); }
 
-#ifdef BACKEND_COOPMAT
+#ifdef MATRICES
 #include "networks/transformer/layers_coopmat.glsl"
 
 void predict() {

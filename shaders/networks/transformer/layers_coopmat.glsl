@@ -2,7 +2,7 @@
 // [input block][output block] for each product, and a bias as a matrix of equal rows. The tile holds just one slice of
 // each token, because shared memory limits how many subgroups an H100 runs at once.
 
-#include "networks/transformer/matrices.glsl"
+#include "matrix/matrices.glsl"
 
 const uint SUBGROUPS = THREADS / LANES;
 const uint OWN_TOKENS = TOKENS / SUBGROUPS;

@@ -83,14 +83,8 @@ void add_row(Product p, uint value_slot, uint factor_slot, bool crossed) {
     }
 }
 
-// With integer instructions, which NVIDIA's compiler does better.
-Pair flipped(Pair pair) {
-    const uint bits = pack_pair(pair);
-    return unpack_pair(bits >> 16 | bits << 16);
-}
-
 void flip_sums(uint outputs) {
-    FOR_EACH_PAIR(outputs) sums[token * MOST_PAIRS + pair] = flipped(sums[token * MOST_PAIRS + pair]);
+    FOR_EACH_PAIR(outputs) sums[token * MOST_PAIRS + pair] = flipped(pack_pair(sums[token * MOST_PAIRS + pair]));
 }
 
 // With flips, an odd turn begins with the sums flipped, and so with the crossed words.
@@ -116,7 +110,7 @@ void accumulate(Product p) {
         if (turns == 2) add_group(p, group + 1, 1);
     }
     if (CROSSING == CROSS_IN_OWN_SUMS) {
-        FOR_EACH_PAIR(p.outputs) sums[token * MOST_PAIRS + pair] += flipped(crossed_sums[token * MOST_PAIRS + pair]);
+        FOR_EACH_PAIR(p.outputs) sums[token * MOST_PAIRS + pair] += flipped(pack_pair(crossed_sums[token * MOST_PAIRS + pair]));
     }
 }
 

@@ -55,18 +55,35 @@ const uint MAX_LOADED = 40;
 
 uint tensor_index(uvec2 token, uint width, uint channels) { return (token.y * width + token.x) * (channels / GROUP); }
 
+// The teams that are left over after tokens and outputs share the inputs.
+Split split_of(uint token_teams, uint output_teams, uint output_lanes, uint prefetch) {
+    return Split(token_teams, output_teams, TEAMS / (token_teams * output_teams), output_lanes, prefetch);
+}
+
 Product first_layer() {
     const uint outputs = FUSED ? FIRST_OUTPUTS : FIRST_OUTPUTS / SLICES;
-    return Product(TAPS, INPUTS, CHUNK, FIRST_OUTPUTS, outputs, WIDTH, HEIGHT, 0,
-                   Split(FIRST_TOKEN_TEAMS, FIRST_OUTPUT_TEAMS, FIRST_OUTPUT_LANES, FIRST_PREFETCH), true,
-                   dispatch.first_weights, FUSED ? 0 : gl_WorkGroupID.z * outputs);
+    return Product(TAPS, INPUTS, CHUNK, FIRST_OUTPUTS, outputs, true, WIDTH, HEIGHT, 0, 0,
+                   split_of(FIRST_TOKEN_TEAMS, FIRST_OUTPUT_TEAMS, FIRST_OUTPUT_LANES, FIRST_PREFETCH),
+                   STAGED_WEIGHTS, dispatch.first_weights, FUSED ? 0 : gl_WorkGroupID.z * outputs);
 }
 
 Product second_layer(uint width, uint height, uint base) {
     const uint outputs = SECOND_OUTPUTS / SLICES;
-    return Product(1, FIRST_OUTPUTS, FIRST_OUTPUTS, SECOND_OUTPUTS, outputs, width, height, base,
-                   Split(SECOND_TOKEN_TEAMS, SECOND_OUTPUT_TEAMS, SECOND_OUTPUT_LANES, SECOND_PREFETCH), false,
-                   dispatch.second_weights, gl_WorkGroupID.z * outputs);
+    return Product(1, FIRST_OUTPUTS, FIRST_OUTPUTS, SECOND_OUTPUTS, outputs, true, width, height, base, 0,
+                   split_of(SECOND_TOKEN_TEAMS, SECOND_OUTPUT_TEAMS, SECOND_OUTPUT_LANES, SECOND_PREFETCH),
+                   0, dispatch.second_weights, gl_WorkGroupID.z * outputs);
+}
+
+// A result takes the place of its source, and is then visible to the whole workgroup.
+void finish_product(Product p) {
+    barrier();
+    store_product(p);
+    barrier();
+}
+
+void multiply(Product p) {
+    accumulate(p, 0);
+    finish_product(p);
 }
 
 // Staging has two halves, so that all loads are issued before the first is needed. This holds what is between them.
@@ -105,7 +122,7 @@ void finish_tile(uvec2 origin);
 
 void load_chunk(uvec2 origin, uint chunk) {
     load_input(origin, chunk);
-#ifndef BACKEND_COOPMAT
+#ifndef MATRICES
     load_weights(first_layer(), chunk);
 #endif
 }
@@ -136,7 +153,7 @@ void main() {
             barrier();
         }
         stage_input();
-#ifndef BACKEND_COOPMAT
+#ifndef MATRICES
         stage_weights(first_layer());
 #endif
         if (LOAD_AHEAD && chunk + 1 < chunks) {

@@ -1,5 +1,3 @@
-shader_variants += [
-  {'name': 'unet_encoder', 'source': files('encoder.comp')},
-  {'name': 'unet_decoder', 'source': files('decoder.comp')},
-  {'name': 'unet_lane_order', 'source': files('lane_order.comp'), 'backends': ['coopmat']},
-]
+foreach name : ['encoder', 'decoder']
+  shader_variants += {'name': 'unet_' + name, 'source': files(name + '.comp'), 'forms': shader_forms.keys()}
+endforeach

@@ -9,9 +9,9 @@
 #include <numeric>
 #include <string>
 
+#include "program.hpp"
 #include "tools/client/exr.hpp"
 #include "tools/client/files.hpp"
-#include "program.hpp"
 
 using namespace d4r::client;
 using Catch::Matchers::ContainsSubstring;

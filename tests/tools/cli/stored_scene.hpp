@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tools/client/scene.hpp"
 #include "program.hpp"
+#include "tools/client/scene.hpp"
 
 namespace d4r::test {
 

@@ -6,9 +6,9 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cstdlib>
 
+#include "stored_scene.hpp"
 #include "tools/client/exr.hpp"
 #include "tools/client/score.hpp"
-#include "stored_scene.hpp"
 
 using namespace d4r::client;
 using namespace d4r::test;

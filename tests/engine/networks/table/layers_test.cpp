@@ -104,7 +104,7 @@ TEST_CASE("random layer tables match the reference, however they are tiled", "[l
     for (uint32_t seed = first_seed; seed < first_seed + 6; ++seed) {
         CAPTURE(backend_name(backend), seed);
         std::mt19937 random = seeded(seed);
-        LayerTarget target = layer_target(gpu.context(), backend);
+        LayerTarget target = layer_target(gpu.context(), gpu.target());
         target.lanes *= 1 + seed % 2;
         target.has_subgroup_sums = target.has_subgroup_sums && seed % 3 != 0;
         check_table(gpu, random_table(1 + seed % 5, random), target, seed % 4 != 0, random);
@@ -112,14 +112,13 @@ TEST_CASE("random layer tables match the reference, however they are tiled", "[l
 }
 
 TEST_CASE("preset lite's layers match the reference with each kind of GPU's tilings", "[layers]") {
-    using Style = LayerTarget::Style;
-    const auto [backend, style, lanes] =
-        GENERATE(std::tuple(Backend::fp16, Style::general, 64U), std::tuple(Backend::fp32, Style::general, 32U),
-                 std::tuple(Backend::fp16, Style::nvidia, 32U), std::tuple(Backend::fp32, Style::nvidia, 32U));
+    const auto [backend, family, lanes] =
+        GENERATE(std::tuple(Backend::fp16, GpuFamily::general, 64U), std::tuple(Backend::fp32, GpuFamily::general, 32U),
+                 std::tuple(Backend::fp16, GpuFamily::nvidia, 32U), std::tuple(Backend::fp32, GpuFamily::nvidia, 32U));
     const Gpu gpu(backend);
     std::mt19937 random = seeded(1);
-    LayerTarget target = layer_target(gpu.context(), backend);
-    target.style = style;
+    LayerTarget target = layer_target(gpu.context(), gpu.target());
+    target.family = family;
     target.lanes = std::max(target.lanes, lanes);
     check_table(gpu, with_weights(read_model(model_file(Preset::lite)).layers, random), target, false, random);
 }

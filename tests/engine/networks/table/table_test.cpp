@@ -211,7 +211,7 @@ TEST_CASE("the tilings set for lite's shapes go only where they fit", "[table]")
                convolution("coarse", 2, 32, 16, 3), transposed("up", 3, 16, 16), convolution("mix", 4, 16, 16)});
     for (const bool is_f16 : {false, true}) {
         LayerTarget nvidia{
-            .is_f16 = is_f16, .max_threads = 1024, .max_shared_bytes = 32768, .style = LayerTarget::Style::nvidia};
+            .is_f16 = is_f16, .max_threads = 1024, .max_shared_bytes = 32768, .family = GpuFamily::nvidia};
         CHECK_FALSE(known_tilings(LayerGraph(model), nvidia).empty());
         CHECK(known_tilings(LayerGraph(small_unet()), nvidia).empty());
         nvidia.max_threads = 32;

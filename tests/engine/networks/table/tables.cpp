@@ -95,7 +95,7 @@ Model with_weights(std::vector<Layer> rows, std::mt19937& random) {
         for (uint16_t& weight : layer.weights) weight = to_half(scale * uniform(random));
         for (uint16_t& bias : layer.bias) bias = to_half(uniform(random) / 2);
     }
-    return {std::move(rows), NetworkKind::layer_table};
+    return {std::move(rows), NetworkKind::layer_table, StageKindId::lite};
 }
 
 Model layer_table(std::vector<Layer> rows, std::mt19937& random) {

@@ -145,7 +145,7 @@ TEST_CASE("the tilings of real GPUs match plain code") {
         GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
     Rig rig(backend);
     Target real = rig.gpu().target();
-    real.matrix_size = glsl::WINDOW_TOKENS;
+    if (real.has_matrices()) real.matrix_size = glsl::WINDOW_TOKENS;
     const BlockKind kind = transformer_steps.at(step).kind;
     BlockTiling tiling =
         transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia))[static_cast<size_t>(kind)];
@@ -165,7 +165,7 @@ TEST_CASE("every way to sum the crossed products matches plain code") {
 }
 
 TEST_CASE("the kernels on fragments match plain code") {
-    const Target nvidia{Backend::coopmat, 32, 16};
+    const Target nvidia = make_target({true, true, 32, 16}, Backend::coopmat);
     Rig rig(Backend::coopmat, nvidia);
     const BlockTable table = transformer_table(nvidia, GpuFamily::nvidia);
     for (const size_t step : {size_t{0}, size_t{1}, first_middle, head_step - 2, head_step - 1, head_step}) {
@@ -182,7 +182,8 @@ TEST_CASE("every table fits the least that its GPUs offer") {
     const VkPhysicalDeviceLimits least{.maxComputeSharedMemorySize = 32768,
                                        .maxComputeWorkGroupInvocations = 256,
                                        .maxComputeWorkGroupSize = {256, 256, 64}};
-    const Target target{GENERATE(from_range(all_backends)), GENERATE(8U, 16U, 32U, 64U), GENERATE(8U, 16U)};
+    const Capabilities offered{true, true, GENERATE(8U, 16U, 32U, 64U), GENERATE(8U, 16U)};
+    const Target target = make_target(offered, GENERATE(from_range(all_backends)));
     const BlockTable table = transformer_table(target, GENERATE(GpuFamily::general, GpuFamily::software));
     for (size_t kind = 0; kind < block_kinds; ++kind) {
         CAPTURE(target.backend, target.subgroup_size, target.matrix_size, kind);

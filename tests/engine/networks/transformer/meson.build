@@ -6,7 +6,7 @@ foreach name, source : transformer_sources
     depfile: 'emulated_' + name + '.d',
     command: [
       glslc,
-      ['-O', '-mfmt=num', '--target-env=vulkan1.2', '-MD', '-MF', '@DEPFILE@', '-DBACKEND_COOPMAT', '-DFRAGMENTS'],
+      ['-O', '-mfmt=num', '--target-env=vulkan1.2', '-MD', '-MF', '@DEPFILE@', '-DHALVES', '-DMATRICES', '-DFRAGMENTS'],
       ['-I' + meson.current_source_dir() / 'emulation', '-I' + meson.project_source_root() / 'shaders'],
       ['@INPUT@', '-o', '@OUTPUT@'],
     ],
@@ -19,7 +19,6 @@ test(
     'transformer_tests',
     'blocks_test.cpp',
     'preset_test.cpp',
-    compare_halves,
     emulated_fragments,
     dependencies: [test_support_dep, reference_dep],
     override_options: ['optimization=1'],

@@ -1,5 +1,6 @@
 #include "engine/networks/unet/unet.hpp"
 
+#include "engine/base/lane_order.hpp"
 #include "tests/support/gpu.hpp"
 #include "tools/gpu/half.hpp"
 #include "tools/reference/unet.hpp"
@@ -121,7 +122,8 @@ void check_trunk(Backend backend, GpuFamily family) {
     PackedWeights packed(12, ~0U);
     const Unet unet(gpu.context(), model, gpu.target(), packed, unet_table(gpu.target(), family));
     const vk::Buffer weights = gpu.upload(packed);
-    bool prepared = false;
+    const LaneOrder order(gpu.context(), gpu.target(), weights);
+    gpu.run([&](const vk::Commands& commands) { order.record(commands); });
 
     // The deepest level is 1x1, 5x1 and 1x3 tokens, and the levels above it end inside a tile.
     for (const VkExtent2D output : {VkExtent2D{32, 32}, VkExtent2D{601, 97}, VkExtent2D{128, 257}}) {
@@ -131,9 +133,6 @@ void check_trunk(Backend backend, GpuFamily family) {
 
         const Activations stepped(gpu, plan, tokens);
         const UnetPass pass(unet, plan, stepped.with(weights));
-        if (!std::exchange(prepared, true)) {
-            gpu.run([&](const vk::Commands& commands) { pass.prepare_weights(commands); });
-        }
         Tensor x = tokens;
         for (const Unet::Kernel& kernel : unet.kernels()) {
             gpu.run([&](const vk::Commands& commands) { pass.record(commands, kernel, nullptr); });
@@ -206,12 +205,13 @@ TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") 
         GENERATE(Gpus{GpuFamily::general, 8}, Gpus{GpuFamily::general, 16}, Gpus{GpuFamily::general, 32},
                  Gpus{GpuFamily::general, 64}, Gpus{GpuFamily::nvidia, 32}, Gpus{GpuFamily::software, 8});
     const uint32_t matrix_size = std::min(subgroup_size, GENERATE(8U, 16U));
+    const Target target = make_target({true, true, subgroup_size, matrix_size}, backend);
     uint32_t next = 0;
-    for (const Tiling& tiling : unet_table({backend, subgroup_size, matrix_size}, family)) {
+    for (const Tiling& tiling : unet_table(target, family)) {
         CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
         CHECK(tiling.layer == next);
         CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);
-        CHECK(fits(tiling, team_shape({backend, subgroup_size, matrix_size}, subgroup_size)));
+        CHECK(fits(tiling, TeamShape(target, subgroup_size)));
         next = tiling.last_layer() + 1;
     }
     CHECK(next == unet_layers.size());

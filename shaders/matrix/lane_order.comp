@@ -7,16 +7,17 @@
 
 layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const uint MATRIX_SIZE = 16;
-layout(push_constant) uniform Range { uint first; };
 layout(binding = 0) buffer Weights { uvec4 weights[]; };
 
+#include "matrix/matrices.glsl"
+
 void main() {
-    const uint at = first + gl_WorkGroupID.x * gl_WorkGroupSize.x;
-    coopmat<float16_t, gl_ScopeSubgroup, MATRIX_SIZE, MATRIX_SIZE, gl_MatrixUseB> matrix;
+    const uint at = gl_WorkGroupID.x * gl_WorkGroupSize.x;
+    Right matrix;
     if (matrix.length() != GROUP) {
         return;
     }
-    coopMatLoad(matrix, weights, at, MATRIX_SIZE / GROUP, gl_CooperativeMatrixLayoutColumnMajor);
+    coopMatLoad(matrix, weights, at, MATRIX_GROUPS, BY_COLUMNS);
     uvec4 own;
     [[unroll]] for (uint i = 0; i < 4; ++i) {
         own[i] = pack_pair(Pair(matrix[2 * i], matrix[2 * i + 1]));

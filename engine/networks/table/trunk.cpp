@@ -1,4 +1,4 @@
-#include "engine/networks/table/table_trunk.hpp"
+#include "engine/networks/trunk.hpp"
 
 #include "engine/networks/table/layers.hpp"
 
@@ -9,20 +9,18 @@ class TableFeature final : public FeatureTrunk {
 public:
     TableFeature(const Stages& stages, const Layers& layers, const UpscalerDesc& desc, const vk::Buffer& weights,
                  const vk::Buffer& progress_word)
-        : plan_(layers.plan(UnetPlan(desc.output).level0)),
+        : plan_(layers.plan(token_grid(desc.output))),
           memory_(stages, desc, weights, progress_word, {.temporary_bytes = plan_.temporary_bytes}),
           vectors_(stages.own_layout().context(), layers.vector_bytes()),
           passes_{pass(layers, weights, 0), pass(layers, weights, 1)} {}
 
     [[nodiscard]] const FeatureMemory& memory() const override { return memory_; }
-    void prepare_weights(const vk::Commands& /*commands*/) const override {}
 
     void record_conditions(const vk::Commands& commands, const glsl::StageConstants& frame) const override {
         passes_[0].record_vectors(commands, {frame.jitter[0], frame.jitter[1], frame.step[0], frame.step[1]});
     }
 
     void record(const vk::Commands& commands, size_t turn) const override { passes_.at(turn).record(commands); }
-    void record_head(const vk::Commands& /*commands*/) const override {}
 
 private:
     [[nodiscard]] LayerPass pass(const Layers& layers, const vk::Buffer& weights, size_t turn) const {
@@ -39,14 +37,15 @@ private:
 
 class TableTrunk final : public Trunk {
 public:
-    TableTrunk(const vk::Context& context, const Model& model, const Target& target, PackedWeights& weights)
-        : stages_(Stages::lite(context, model, target, weights)),
-          layers_(build(context, LayerGraph(model), layer_target(context, target.backend), weights)) {}
+    static void check(const Model& model) { std::ignore = LayerGraph(model); }
 
-    [[nodiscard]] Stages& stages() override { return stages_; }
+    TableTrunk(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights)
+        : Trunk(context, model, caps, weights),
+          layers_(build(context, LayerGraph(model), layer_target(context, caps), weights)) {}
+
     [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
                                                        const vk::Buffer& progress_word) const override {
-        return std::make_unique<TableFeature>(stages_, layers_, desc, weights, progress_word);
+        return std::make_unique<TableFeature>(stages(), layers_, desc, weights, progress_word);
     }
 
 private:
@@ -55,15 +54,11 @@ private:
         return {context, graph, target, choose_tilings(graph, target), weights};
     }
 
-    Stages stages_;
     Layers layers_;
 };
 
 }  // namespace
 
-std::unique_ptr<Trunk> make_table_trunk(const vk::Context& context, const Model& model, const Target& target,
-                                        PackedWeights& weights) {
-    return std::make_unique<TableTrunk>(context, model, target, weights);
-}
+constexpr TrunkKind table_trunk = TrunkKind::of<TableTrunk>();
 
 }  // namespace d4r::engine

@@ -1,40 +1,33 @@
-// The product on cooperative matrices. A team is a subgroup; a step is MATRIX_SIZE inputs at one column of taps.
+// A Product on cooperative matrices. A team is a subgroup; a step is MATRIX_SIZE inputs at one column of taps.
 // Weights: matrices whose first row is the bias, then [step][dy][output / MATRIX_SIZE][output % MATRIX_SIZE][input % MATRIX_SIZE].
-
-#define Matrix(use) coopmat<float16_t, gl_ScopeSubgroup, MATRIX_SIZE, MATRIX_SIZE, use>
-
-const uint MATRIX_GROUPS = MATRIX_SIZE / GROUP;
-const uint MAX_ROWS = 8;
-const uint MAX_COLUMNS = 8;
-const uint MAX_PREFETCHED = 48;
+#include "matrix/matrices.glsl"
 
 // Elements that a product does not use cost no registers.
-Matrix(gl_MatrixUseAccumulator) sums[MAX_ROWS * MAX_COLUMNS];
-Matrix(gl_MatrixUseB) prefetched[MAX_PREFETCHED];
-Matrix(gl_MatrixUseB) biases[MAX_COLUMNS];
+Sum sums[MAX_ROWS * MAX_COLUMNS];
+Right prefetched[MAX_PREFETCHED];
+Right biases[MAX_COLUMNS];
 
-uint team_index() { return gl_SubgroupID; }
 uint team_rows(Product p) { return p.width * p.height / MATRIX_SIZE / p.split.token_teams; }
 uint team_columns(Product p) { return p.outputs / MATRIX_SIZE / p.split.output_teams; }
 uint chunk_steps(Product p) { return p.chunk / MATRIX_SIZE * p.taps; }
-uint team_steps(Product p) { return chunk_steps(p) / input_teams(p); }
+uint team_steps(Product p) { return chunk_steps(p) / p.split.input_teams; }
 
 uint first_column(Product p, TeamPlace place) {
     return p.first_output / MATRIX_SIZE + place.output_block * team_columns(p);
 }
 
 // `index` counts matrices from the layer's first. NVIDIA's matrix load from a buffer is several times slower than a
-// plain one, so where each lane holds one group of a matrix, unet/lane_order.comp has arranged for that.
-Matrix(gl_MatrixUseB) load_weights(Product p, uint index) {
-    const uint at = p.weights + index * (MATRIX_SIZE * MATRIX_GROUPS);
-    Matrix(gl_MatrixUseB) matrix;
-    if (LANES == MATRIX_SIZE * MATRIX_GROUPS && matrix.length() == GROUP) {
+// plain one, so where each lane holds one group of a matrix, lane_order.comp has arranged for that.
+Right load_weights(Product p, uint index) {
+    const uint at = p.weights + index * MATRIX_VECTORS;
+    Right matrix;
+    if (LANES == MATRIX_VECTORS && matrix.length() == GROUP) {
         const uvec4 own = weights[at + gl_SubgroupInvocationID];
         [[unroll]] for (uint i = 0; i < GROUP; ++i) {
             matrix[i] = unpack_pair(own[i / 2])[i % 2];
         }
     } else {
-        coopMatLoad(matrix, weights, at, MATRIX_GROUPS, gl_CooperativeMatrixLayoutColumnMajor);
+        coopMatLoad(matrix, weights, at, MATRIX_GROUPS, BY_COLUMNS);
     }
     return matrix;
 }
@@ -52,7 +45,7 @@ void prefetch_step(Product p, TeamPlace place, uint nth, uint slot) {
 }
 
 void begin_product(Product p) {
-    const TeamPlace place = place_team(p, team_index());
+    const TeamPlace place = place_team(p);
     [[unroll]] for (uint slot = 0; slot < p.split.prefetch; ++slot) {
         prefetch_step(p, place, slot, slot);
     }
@@ -63,10 +56,10 @@ void begin_product(Product p) {
 
 // Apart from begin_product(), so that nothing waits for the bias before the source has been asked for.
 void start_sums(Product p) {
-    const TeamPlace place = place_team(p, team_index());
-    const Matrix(gl_MatrixUseA) ones = Matrix(gl_MatrixUseA)(float16_t(place.input_block == 0));
+    const TeamPlace place = place_team(p);
+    const Left ones = Left(float16_t(place.input_block == 0));
     [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
-        const Matrix(gl_MatrixUseAccumulator) bias = coopMatMulAdd(ones, biases[column], Matrix(gl_MatrixUseAccumulator)(float16_t(0)));
+        const Sum bias = coopMatMulAdd(ones, biases[column], Sum(float16_t(0)));
         [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
             sums[row * MAX_COLUMNS + column] = bias;
         }
@@ -80,8 +73,8 @@ void accumulate_step(Product p, TeamPlace place, uint step, uint slot) {
     const uint first = p.source + place.token * team_rows(p) * row_pitch + step % p.taps * pitch +
                        step / p.taps * MATRIX_GROUPS;
     [[unroll]] for (uint y = 0; y < team_rows(p) + p.taps - 1; ++y) {
-        Matrix(gl_MatrixUseA) tokens;
-        coopMatLoad(tokens, tile, first + y * row_pitch, pitch, gl_CooperativeMatrixLayoutRowMajor);
+        Left tokens;
+        coopMatLoad(tokens, tile, first + y * row_pitch, pitch, BY_ROWS);
         [[unroll]] for (uint dy = 0; dy < p.taps; ++dy) {
             if (y >= dy && y - dy < team_rows(p)) {
                 [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
@@ -95,7 +88,7 @@ void accumulate_step(Product p, TeamPlace place, uint step, uint slot) {
 
 // One of the two loops runs. They have no branch or max() around them, so that every index is plainly a constant.
 void accumulate_chunk(Product p, uint chunk) {
-    const TeamPlace place = place_team(p, team_index());
+    const TeamPlace place = place_team(p);
     if (chunk == 0) {
         start_sums(p);
     }
@@ -120,17 +113,17 @@ void accumulate_chunk(Product p, uint chunk) {
 }
 
 void store_sums(Product p, bool add_stored, bool relu) {
-    const TeamPlace place = place_team(p, team_index());
+    const TeamPlace place = place_team(p);
     const uint pitch = token_pitch(p.outputs);
-    const uint first = place.token * team_rows(p) * MATRIX_SIZE * pitch +
+    const uint first = p.result + place.token * team_rows(p) * MATRIX_SIZE * pitch +
                        place.output_block * team_columns(p) * MATRIX_GROUPS;
     [[unroll]] for (uint row = 0; row < team_rows(p); ++row) {
         [[unroll]] for (uint column = 0; column < team_columns(p); ++column) {
             const uint at = first + row * MATRIX_SIZE * pitch + column * MATRIX_GROUPS;
-            Matrix(gl_MatrixUseAccumulator) sum = sums[row * MAX_COLUMNS + column];
+            Sum sum = sums[row * MAX_COLUMNS + column];
             if (add_stored) {
-                Matrix(gl_MatrixUseAccumulator) stored;
-                coopMatLoad(stored, tile, at, pitch, gl_CooperativeMatrixLayoutRowMajor);
+                Sum stored;
+                coopMatLoad(stored, tile, at, pitch, BY_ROWS);
                 sum = sum + stored;
             }
             if (relu) {
@@ -138,7 +131,7 @@ void store_sums(Product p, bool add_stored, bool relu) {
                     sum[i] = max(sum[i], float16_t(0));
                 }
             }
-            coopMatStore(sum, tile, at, pitch, gl_CooperativeMatrixLayoutRowMajor);
+            coopMatStore(sum, tile, at, pitch, BY_ROWS);
         }
     }
 }

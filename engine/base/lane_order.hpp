@@ -1,0 +1,26 @@
+// Rewrites a buffer of weight matrices so that a lane reads its part of each with one plain load.
+#pragma once
+
+#include "engine/base/commands.hpp"
+#include "engine/base/target.hpp"
+
+namespace d4r::engine {
+
+/// Does nothing without matrices, or where a lane does not hold just one group of each.
+class LaneOrder {
+public:
+    /// All of `weights` comes from pack_filter() for these capabilities. It outlives this.
+    LaneOrder(const vk::Context& context, const Capabilities& caps, const vk::Buffer& weights);
+
+    /// Must follow every upload of the weights, once. Ends with a barrier if it records anything.
+    void record(const vk::Commands& commands) const;
+
+private:
+    vk::SetLayout set_layout_;
+    vk::PipelineLayout layout_;
+    vk::DescriptorSets set_;
+    vk::Pipeline pipeline_;
+    uint32_t matrices_ = 0;
+};
+
+}  // namespace d4r::engine
