@@ -24,8 +24,6 @@ inline constexpr uint32_t all = 15;
 
 namespace layer_proof {
 
-inline constexpr const char* layer_name = "VK_LAYER_D4R_device_features";
-
 /// The stages of an empty binding are ignored, so they may hold anything.
 enum class Question : VkShaderStageFlags {
     features = 0x44345231,  ///< the feature_bit values that are enabled

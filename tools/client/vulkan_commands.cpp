@@ -78,10 +78,6 @@ void VulkanCommands::resume() {
     device_.vk().vkSignalSemaphore(device_.handle(), &signal);
 }
 
-bool VulkanCommands::is_pending() const {
-    return !pending_.empty() && device_.vk().vkGetFenceStatus(device_.handle(), pending_.back().get()) == VK_NOT_READY;
-}
-
 void VulkanCommands::wait() {
     for (const VulkanOwned<VkFence>& owned : pending_) {
         VkFence fence = owned.get();

@@ -38,7 +38,6 @@ public:
     void submit_held();
     /// Ends every submit_held().
     void resume();
-    [[nodiscard]] bool is_pending() const;
     /// For all of its submissions.
     void wait();
 

@@ -15,7 +15,7 @@ constexpr auto presets = std::to_array<std::pair<std::string_view, Preset>>({
     {"lite", Preset::lite},
 });
 
-/// A game's images and command buffer.
+/// A game's images.
 class Game {
 public:
     explicit Game(const BorrowedDevice& device)
@@ -23,30 +23,18 @@ public:
           colour_(context_, {VK_FORMAT_R16G16B16A16_SFLOAT, frame_render}),
           depth_(context_, {VK_FORMAT_R32_SFLOAT, frame_render}),
           motion_(context_, {VK_FORMAT_R16G16_SFLOAT, frame_render}),
-          output_(context_, {VK_FORMAT_R16G16B16A16_SFLOAT, frame_output}),
-          pool_(vk::create<decltype(pool_)>(
-              context_, &VolkDeviceTable::vkCreateCommandPool,
-              VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO}, "create a command pool")) {}
+          output_(context_, {VK_FORMAT_R16G16B16A16_SFLOAT, frame_output}) {}
 
-    void evaluate(Upscaler& upscaler) const {
-        const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                               .commandPool = pool_.get(),
-                                               .commandBufferCount = 1};
-        VkCommandBuffer cmd = VK_NULL_HANDLE;
-        vk::check(context_.api().vkAllocateCommandBuffers(context_.device(), &info, &cmd), "allocate a command buffer");
-        const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-        vk::check(context_.api().vkBeginCommandBuffer(cmd, &begin), "begin a command buffer");
+    void evaluate(Upscaler& upscaler, VkCommandBuffer cmd) const {
         const auto region = [](const vk::Image& image) {
             return ImageRegion{image.view(), image.format(), image.extent()};
         };
         upscaler.evaluate(cmd, {{frame_render}, region(colour_), region(depth_), region(motion_), region(output_)});
-        context_.api().vkFreeCommandBuffers(context_.device(), pool_.get(), 1, &cmd);
     }
 
 private:
     vk::Context context_;
     vk::Image colour_, depth_, motion_, output_;
-    vk::Owned<VkCommandPool, &VolkDeviceTable::vkDestroyCommandPool> pool_;
 };
 
 void build_options(engine::Device& device, UpscalerDesc desc) {
@@ -61,7 +49,8 @@ void build_options(engine::Device& device, UpscalerDesc desc) {
 
 }  // namespace
 
-std::vector<RecordedFrame> record_frames(Interceptor& interceptor, bool has_matrices) {
+std::vector<RecordedFrame> record_frames(Interceptor& interceptor, const client::VulkanDevice& vulkan) {
+    const bool has_matrices = vulkan.enabled_features() == ngx::device_feature::all;
     const Game game(interceptor.borrowed());
     std::vector<RecordedFrame> frames;
     for (const auto& [name, preset] : presets) {
@@ -80,7 +69,7 @@ std::vector<RecordedFrame> record_frames(Interceptor& interceptor, bool has_matr
                               .motion_at_render_size = true};
             engine::Device device(interceptor.borrowed());
             Upscaler plain(device, desc);
-            game.evaluate(plain);
+            game.evaluate(plain, client::VulkanCommands(vulkan).begin());
             frames.push_back({name, backend, interceptor.take_recording()});
 
             build_options(device, desc);

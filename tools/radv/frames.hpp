@@ -1,6 +1,7 @@
 // Makes the engine build all its pipelines, as games would.
 #pragma once
 
+#include "tools/client/vulkan_device.hpp"
 #include "tools/radv/interceptor.hpp"
 
 namespace d4r::radv {
@@ -17,6 +18,6 @@ struct RecordedFrame {
 
 /// Creates an upscaler for each preset, backend and option that has pipelines of its own. Returns an HDR frame of each
 /// preset on each backend.
-[[nodiscard]] std::vector<RecordedFrame> record_frames(Interceptor& interceptor, bool has_matrices);
+[[nodiscard]] std::vector<RecordedFrame> record_frames(Interceptor& interceptor, const client::VulkanDevice& vulkan);
 
 }  // namespace d4r::radv

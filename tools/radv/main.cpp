@@ -1,5 +1,4 @@
 // Compiles the engine's pipelines with RADV for one GPU, and checks the code. See docs/radeon.md.
-#include "tools/radv/device.hpp"
 #include "tools/radv/rules.hpp"
 #include "tools/radv/tables.hpp"
 
@@ -19,29 +18,30 @@ struct Options {
 
 /// Returns whether every kernel passes.
 bool report(const Options& options) {
-    const auto compile = [&](const Device& device, std::string_view kind) {
+    const auto compile = [&](const client::VulkanDevice& device, std::string_view kind) {
         CompileOptions chosen = options.compile;
         if (!chosen.listing.empty()) {
             chosen.listing /= kind;
             std::filesystem::create_directories(chosen.listing);
         }
-        return Interceptor(device.borrowed(), chosen);
+        return Interceptor(
+            {device.instance(), device.gpu(), device.handle(), vkGetInstanceProcAddr, vkGetDeviceProcAddr}, chosen);
     };
     const std::deque<Kernel> plain = [&] {
-        const Device device(false);
+        const client::VulkanDevice device({.pipeline_statistics = true});
         Interceptor interceptor = compile(device, "plain");
-        std::ignore = record_frames(interceptor, device.has_matrices());
+        std::ignore = record_frames(interceptor, device);
         return interceptor.kernels();
     }();
     if (std::ranges::none_of(plain, &Kernel::compiled)) {
         throw std::runtime_error("no kernel has '" + options.compile.only + "' in its name");
     }
-    const Device device(true);
+    const client::VulkanDevice device({.robust = true, .pipeline_statistics = true});
     Interceptor interceptor = compile(device, "robust");
-    const std::vector<RecordedFrame> frames = record_frames(interceptor, device.has_matrices());
+    const std::vector<RecordedFrame> frames = record_frames(interceptor, device);
     const std::deque<Kernel>& robust = interceptor.kernels();
 
-    fmt::print("## {}\n", engine::vk::query_properties(device.borrowed()).core.deviceName);
+    fmt::print("## {}\n", device.name());
     (options.every_kernel ? print_kernels : print_shaders)(plain, robust);
     if (options.deck) {
         print_deck_estimate(frames);

@@ -3,13 +3,12 @@ radeon_isa_dep = declare_dependency(link_with: radeon_isa_library, dependencies:
 
 executable(
   'radv_report',
-  'device.cpp',
   'frames.cpp',
   'interceptor.cpp',
   'main.cpp',
   'spirv.cpp',
   'tables.cpp',
-  dependencies: [radeon_isa_dep, cli11_dep],
+  dependencies: [radeon_isa_dep, cli11_dep, client_dep],
   # Its time is spent in the driver, and optimising CLI11 takes a minute.
   override_options: ['optimization=0'],
 )
