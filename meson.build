@@ -2,10 +2,10 @@ project(
   'd4r',
   'c',
   'cpp',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.3',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=2'],
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'b_ndebug=true', 'warning_level=2', 'pkgconfig.relocatable=true'],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -42,6 +42,10 @@ subdir('engine')
 subdir('interop')
 subdir('runtime')
 subdir('ngx_shim')
+subdir('ffx_shim')
+subdir('xess_shim')
+subdir('sdk')
+front_libraries = [ngx_libraries, ffx_libraries, xess_libraries, sdk_library]
 subdir('tools/client')
 install_dep = declare_dependency()
 if not is_windows
@@ -52,7 +56,7 @@ if not is_windows
   subdir('proxy')
 endif
 
-alias_target('dist-files', ngx_libraries, d4r_cli, is_windows ? [] : layer_library)
+alias_target('dist-files', front_libraries, d4r_cli, is_windows ? [] : layer_library)
 
 if get_option('tests')
   if not is_windows

@@ -32,14 +32,16 @@ void check_input(const char* name, const ImageRegion& image, VkExtent2D size, ui
     }
 }
 
-void check_output(const vk::Context& context, const ImageRegion& image, VkExtent2D size) {
-    check_region("output", image, size);
+/// `typed` are the formats that the kernel can name, as it must before Vulkan 1.3.
+void check_written(const vk::Context& context, const char* name, const ImageRegion& image, VkExtent2D size,
+                   uint32_t channels, std::span<const VkFormat> typed) {
+    check_region(name, image, size);
     const auto refuse_format = [&](const char* reason) {
-        throw Error(Fault::unsupported_output_format,
-                    "the output image has VkFormat " + std::to_string(image.format) + ", which " + reason);
+        throw Error(Fault::unsupported_output_format, std::string("the ") + name + " image has VkFormat " +
+                                                          std::to_string(image.format) + ", which " + reason);
     };
     const FormatTraits traits = format_traits(image.format);
-    if (traits.channels < 3 || traits.srgb) {
+    if (traits.channels < channels || traits.srgb) {
         refuse_format("is not a float or normalised colour format without sRGB encoding");
     }
     const VkFormatFeatureFlags2 features = context.format_features(image.format);
@@ -47,7 +49,7 @@ void check_output(const vk::Context& context, const ImageRegion& image, VkExtent
         (context.has_format_features2() && (features & VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT) == 0)) {
         refuse_format("this GPU cannot write from a shader");
     }
-    if (!context.has_format_features2() && std::ranges::count(typed_output_formats, image.format) == 0) {
+    if (!context.has_format_features2() && std::ranges::count(typed, image.format) == 0) {
         refuse_format("can be written only if the application uses Vulkan 1.3");
     }
 }
@@ -113,25 +115,39 @@ void check_desc(const vk::Context& context, const UpscalerDesc& desc) {
 }
 
 void check_frame(const vk::Context& context, const UpscalerDesc& desc, const Frame& frame) {
-    check_render_size(frame.render, desc.output);
+    const VkExtent2D output = frame.output_within(desc.output);
+    if (output.width > desc.output.width || output.height > desc.output.height) {
+        refuse("the output size " + text(output) + " is above the " + text(desc.output) +
+               " that was given as its largest");
+    }
+    check_render_size(frame.render, output);
     check_values(frame);
     check_input("colour", frame.colour, frame.render, 3);
-    check_input("depth", frame.depth, frame.render, 1);
-    if (!desc.motion_at_render_size && !holds(frame.motion, desc.output) && holds(frame.motion, frame.render)) {
+    if (frame.depth) {
+        check_input("depth", *frame.depth, frame.render, 1);
+    }
+    if (!desc.motion_at_render_size && !holds(frame.motion, output) && holds(frame.motion, frame.render)) {
         refuse("the motion image is " + text(frame.motion.extent) +
                ", too small for the output-size vectors that the create flags promise: try MVLowRes = on in d4r.ini");
     }
-    check_input("motion", frame.motion, desc.motion_at_render_size ? frame.render : desc.output, 2);
+    check_input("motion", frame.motion, desc.motion_at_render_size ? frame.render : output, 2);
     if (frame.exposure) {
         check_input("exposure", *frame.exposure, {1, 1}, 1);
     }
     if (frame.bias_current) {
         check_input("bias mask", *frame.bias_current, frame.render, 1);
     }
-    check_output(context, frame.output, desc.output);
-    if (overlap(frame.colour, frame.render, frame.output, desc.output)) {
+    check_written(context, "output", frame.output, output, 3, typed_output_formats);
+    if (overlap(frame.colour, frame.render, frame.output, output)) {
         refuse("the colour and the output are the same pixels of one image");
     }
+}
+
+void check_mask_frame(const vk::Context& context, const MaskFrame& frame) {
+    check_render_size(frame.size, {max_output_size, max_output_size});
+    check_input("colour", frame.colour, frame.size, 3);
+    check_input("opaque", frame.opaque, frame.size, 3);
+    check_written(context, "mask", frame.mask, frame.size, 1, std::array{VK_FORMAT_R8_UNORM});
 }
 
 }  // namespace d4r::engine

@@ -16,5 +16,6 @@ void check_render_size(VkExtent2D render, VkExtent2D output);
 void check_size(const char* name, const ImageRegion& image, VkExtent2D size);
 void check_desc(const vk::Context& context, const UpscalerDesc& desc);
 void check_frame(const vk::Context& context, const UpscalerDesc& desc, const Frame& frame);
+void check_mask_frame(const vk::Context& context, const MaskFrame& frame);
 
 }  // namespace d4r::engine

@@ -4,6 +4,7 @@
 #include "engine/base/embedded.hpp"
 #include "engine/checks.hpp"
 #include "engine/feature.hpp"
+#include "engine/mask_maker.hpp"
 #include "engine/user_model.hpp"
 
 #include <algorithm>
@@ -104,6 +105,7 @@ struct Device::Impl {
     vk::Context context;
     std::mutex networks_mutex;  ///< guards the list, not its entries
     std::list<SharedNetwork> networks;
+    std::optional<MaskMaker> mask_maker;
     Ledger ledger{context};
     std::list<Change> abandoned;  ///< their tasks may still be using the members above
 };
@@ -125,6 +127,14 @@ void Device::forget(VkCommandBuffer cmd) noexcept {
     impl_->ledger.forget(cmd);
 }
 
+void Device::make_mask(VkCommandBuffer cmd, const MaskFrame& frame, const MaskRecipe& recipe) {
+    check_mask_frame(impl_->context, frame);
+    if (!impl_->mask_maker) impl_->mask_maker.emplace(impl_->context);
+    impl_->ledger.begin_frame(cmd);
+    if (frame.views) impl_->ledger.hold(cmd, frame.views);
+    impl_->mask_maker->record(vk::Commands(impl_->context, cmd), impl_->ledger, frame, recipe);
+}
+
 struct Upscaler::Impl {
     void take(Parts parts) {
         if (parts.feature) {
@@ -141,6 +151,7 @@ struct Upscaler::Impl {
     /// At most one. A list can hand it to the device without allocating, which a destructor must not risk.
     std::list<Change> change;
     Look look;
+    float sharpness = 0;  ///< the game's
     IndicatorPose pose;
 };
 
@@ -220,17 +231,32 @@ void Upscaler::show(const Look& look) {
     impl_->look = look;
 }
 
-void Upscaler::restart() {
+void Upscaler::sharpen(float sharpness) {
     const Feature& feature = *impl_->feature;
-    impl_->take(impl_->device->build({feature.desc(), true, feature.overlay().parts()}));
+    if (const OverlayNeeds lacking = feature.overlay().lacks({.sharpness = sharpness}); lacking.any()) {
+        impl_->take(impl_->device->build({feature.desc(), false, lacking}));
+    }
+    impl_->sharpness = sharpness;
+}
+
+void Upscaler::restart(Preset preset) {
+    Order order{impl_->feature->desc(), true, impl_->feature->overlay().parts()};
+    order.desc.preset = preset;
+    impl_->take(impl_->device->build(order));
 }
 
 void Upscaler::pose_indicator(const IndicatorPose& pose) {
     impl_->pose = pose;
 }
 
-const Look& Upscaler::look() const {
-    return impl_->look;
+Look Upscaler::look() const {
+    Look look = impl_->look;
+    if (look.sharpness == 0 && impl_->feature->overlay().finish) look.sharpness = impl_->sharpness;
+    return look;
+}
+
+uint64_t Upscaler::memory_bytes() const {
+    return impl_->bytes;
 }
 
 void Upscaler::evaluate(VkCommandBuffer cmd, const Frame& frame) {
@@ -246,11 +272,11 @@ void Upscaler::evaluate(VkCommandBuffer cmd, const Frame& frame) {
     if (frame.views) {
         shared.ledger.hold(cmd, frame.views);
     }
-    feature.record(vk::Commands(shared.context, cmd), frame, shared.ledger, impl_->look, impl_->pose);
+    feature.record(vk::Commands(shared.context, cmd), frame, shared.ledger, look(), impl_->pose);
 }
 
-std::span<const std::string_view> Upscaler::stage_names() {
-    static constexpr std::array<std::string_view, 4> names{"exposure", "input", "trunk", "reconstruct"};
+std::span<const char* const> Upscaler::stage_names() {
+    static constexpr std::array names{"exposure", "input", "trunk", "reconstruct"};
     return names;
 }
 

@@ -23,6 +23,7 @@ enum class Preset : uint8_t { e, f_native, f_3x, m, lite };
 
 enum class Fault : uint8_t {
     invalid_argument,
+    null_argument,
     unsupported_device,
     unsupported_input_format,
     unsupported_output_format,
@@ -57,11 +58,13 @@ struct EnabledFeatures {
 
 /// Handles that the caller keeps alive for as long as the Device.
 struct BorrowedDevice {
-    VkInstance instance = VK_NULL_HANDLE;
+    VkInstance instance = VK_NULL_HANDLE;  ///< may be null, if get_instance_proc_addr does without it
     VkPhysicalDevice physical_device = VK_NULL_HANDLE;
     VkDevice device = VK_NULL_HANDLE;
     PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
     PFN_vkGetDeviceProcAddr get_device_proc_addr = nullptr;
+    /// For a host that cannot bear to answer null: the one above is then asked only for core commands that this has.
+    PFN_vkGetDeviceProcAddr screen = nullptr;
 };
 
 /// The fastest backend that these features allow on this GPU. Every slower one works too.
@@ -78,7 +81,7 @@ struct BorrowedDevice {
 struct Model;
 
 struct UpscalerDesc {
-    VkExtent2D output{};
+    VkExtent2D output{};  ///< the most that a frame may ask for
     Preset preset = Preset::e;
     Backend backend = Backend::fp32;
     EnabledFeatures enabled;
@@ -115,13 +118,39 @@ struct FrameValues {
     float exposure_scale = 1;
     bool reset = false;
     std::optional<Timestamps> timestamps;
+    /// Zero for the largest. It may change on every frame, and the history is then stretched.
+    VkExtent2D output_size{};
+    float fixed_exposure = 0;  ///< counts as an exposure image would, where there is none; 0 has the frame metered
+    float mask_limit = 1;      ///< from 0 to 1: the most that the bias counts
+
+    [[nodiscard]] VkExtent2D output_within(VkExtent2D largest) const {
+        return output_size.width == 0 && output_size.height == 0 ? largest : output_size;
+    }
 };
 
 struct Frame : FrameValues {
-    ImageRegion colour, depth, motion, output;
+    ImageRegion colour;
+    std::optional<ImageRegion> depth;  ///< without it, the motion should be dilated
+    ImageRegion motion, output;
     std::optional<ImageRegion> exposure;
     std::optional<ImageRegion> bias_current;  ///< 1 favours this frame over the history
     std::shared_ptr<const void> views;        ///< owns any that were made for this frame, and is held while it may run
+};
+
+/// How a bias mask is made of the difference between two pictures.
+struct MaskRecipe {
+    bool tone_map = false;
+    bool inverse_tone_map = false;
+    bool largest_channel = false;  ///< else the length of the difference
+    float scale = 1;
+    std::optional<std::array<float, 2>> threshold;  ///< the mask is 0 below the first, and else the second
+};
+
+/// Each region starts at its image's corner.
+struct MaskFrame {
+    VkExtent2D size{};
+    ImageRegion colour, opaque, mask;
+    std::shared_ptr<const void> views;
 };
 
 enum class View : uint8_t { picture, motion, depth, rejection };
@@ -158,6 +187,9 @@ public:
     /// For a caller with a fence: nothing that was recorded into `cmd` is pending, or will be submitted.
     void forget(VkCommandBuffer cmd) noexcept;
 
+    /// Records the making of a mask. The first call builds a small pipeline.
+    void make_mask(VkCommandBuffer cmd, const MaskFrame& frame, const MaskRecipe& recipe);
+
     struct Impl;
     [[nodiscard]] Impl& impl() const { return *impl_; }
 
@@ -185,14 +217,18 @@ public:
 
     /// Changes the look at once, so it may allocate and build.
     void show(const Look& look);
-    /// Allocates a new history, as if the upscaler had just been made.
-    void restart();
+    /// The game's own sharpness, which counts where the look has none. The first above 0 allocates and builds.
+    void sharpen(float sharpness);
+    /// Allocates a new history, as if the upscaler had just been made with this preset.
+    void restart(Preset preset);
     void pose_indicator(const IndicatorPose& pose);
 
-    [[nodiscard]] const Look& look() const;
+    [[nodiscard]] Look look() const;
+    /// Without what it shares with others.
+    [[nodiscard]] uint64_t memory_bytes() const;
 
     /// In timestamp order: "exposure", "input", "trunk", "reconstruct".
-    [[nodiscard]] static std::span<const std::string_view> stage_names();
+    [[nodiscard]] static std::span<const char* const> stage_names();
 
     struct Impl;
 

@@ -1,7 +1,7 @@
 #include "engine/feature.hpp"
 
+#include "engine/base/tiling.hpp"
 #include "engine/history_stash.hpp"
-#include "engine/stages/frame_constants.hpp"
 
 namespace d4r::engine {
 namespace {
@@ -75,7 +75,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     const Finish* finish = OverlayNeeds::of(look).finish ? overlay_.finish.get() : nullptr;
     Indicator* indicator = look.indicator && !pose.hidden ? overlay_.indicator.get() : nullptr;
     const auto bind = [&](const Frame& images) {
-        return std::pair(stage_constants(desc_, images, previous_jitter_),
+        return std::pair(stage_constants(desc_, images, previous_place_),
                          game_sets_.take(ledger, commands.handle(), game_descriptors(images, memory.placeholders)));
     };
     const auto [game_constants, game_set] = bind(frame);
@@ -83,6 +83,8 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     const StageSets sets{memory.own_sets[turn_], stage_set};
     const Stages& stages = network_->stages();
     const FrameImages& now = memory.turns[turn_];
+    const VkExtent2D output = frame.output_within(desc_.output);
+    const VkExtent2D tokens = token_grid(output);
 
     StageClock clock(commands, frame.timestamps);
     clock.mark();
@@ -97,14 +99,18 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     stages.expose(commands, sets, exposure_constants(desc_, frame, previous_frame_));
     commands.barrier();
     clock.mark();
-    stages.embed(commands, sets, constants, memory.grid);
+    stages.embed(commands, sets, constants, tokens);
     commands.barrier();
     clock.mark();
-    trunk_->record(commands, turn_);
+    trunk_->record(commands, turn_, tokens);
     commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.alpha, memory.state);
     clock.mark();
-    trunk_->record_head(commands);
+    trunk_->record_head(commands, tokens);
     stages.reconstruct(commands, sets, constants, desc_.upscale_alpha);
+    if (output.width != desc_.output.width || output.height != desc_.output.height) {
+        commands.barrier();
+        stages.extend_edges(commands, sets, constants);
+    }
     if (finish) {
         finish->record(commands, turn_, game_set, game_constants, look);
     }
@@ -125,7 +131,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
 
     is_stashed_ = !has_run;
     turn_ = 1 - turn_;
-    previous_jitter_ = output_jitter(desc_, frame);
+    previous_place_ = place_of(desc_, frame);
 }
 
 }  // namespace d4r::engine

@@ -5,6 +5,7 @@
 #include "engine/network.hpp"
 #include "engine/overlay/overlay.hpp"
 #include "engine/stages/feature_memory.hpp"
+#include "engine/stages/frame_constants.hpp"
 
 namespace d4r::engine {
 
@@ -33,7 +34,7 @@ private:
     FrameNumber previous_frame_ = 0;
     bool is_stashed_ = false;
     size_t turn_ = 0;
-    glsl::vec2 previous_jitter_{};
+    FramePlace previous_place_;
 };
 
 }  // namespace d4r::engine

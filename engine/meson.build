@@ -20,6 +20,7 @@ engine_sources = files(
   'feature.cpp',
   'history_stash.cpp',
   'ledger.cpp',
+  'mask_maker.cpp',
   'models/model.cpp',
   'network.cpp',
   'networks/table/choice.cpp',

@@ -9,7 +9,7 @@ namespace d4r::interop {
 void Loan::read(const Frame& given) {
     static_cast<engine::FrameValues&>(frame) = given;
     frame.colour = required(given, Role::colour);
-    frame.depth = required(given, Role::depth);
+    if (given[Role::depth]) frame.depth = required(given, Role::depth);
     frame.motion = required(given, Role::motion);
     frame.exposure = optional(given, Role::exposure, {1, 1});
     frame.bias_current = optional(given, Role::bias_current, frame.render);
@@ -19,7 +19,7 @@ void Loan::read(const Frame& given) {
 engine::ImageRegion* Loan::region_of(Role role) {
     switch (role) {
     case Role::colour: return &frame.colour;
-    case Role::depth: return &frame.depth;
+    case Role::depth: return frame.depth ? &*frame.depth : nullptr;
     case Role::motion: return &frame.motion;
     case Role::exposure: return frame.exposure ? &*frame.exposure : nullptr;
     case Role::bias_current: return frame.bias_current ? &*frame.bias_current : nullptr;
@@ -29,7 +29,11 @@ engine::ImageRegion* Loan::region_of(Role role) {
 }
 
 engine::ImageRegion Loan::required(const Frame& given, Role role) {
-    const Resource& resource = given[role].value();
+    if (!given[role]) {
+        throw Error(Fault::null_argument,
+                    std::string("the ") + role_names.at(static_cast<size_t>(role)) + " image is null");
+    }
+    const Resource& resource = *given[role];
     engine::ImageRegion region = image(resource, role);
     region.origin = resource.origin;
     return region;
@@ -57,7 +61,8 @@ std::optional<engine::ImageRegion> Loan::optional(const Frame& given, Role role,
 }
 
 uint32_t Device::enabled_features() const {
-    return layer_proof::ask_layer(vulkan().get_device_proc_addr, vulkan().device).value_or(0) & feature_bit::all;
+    return layer_proof::ask_layer(vulkan().get_device_proc_addr, vulkan().device).value_or(claimed_features_) &
+           feature_bit::all;
 }
 
 }  // namespace d4r::interop

@@ -44,6 +44,8 @@ private:
 /// Its constructor throws for a device that it cannot use. Calls take turns.
 class Device {
 public:
+    /// The layer overrules a claim.
+    explicit Device(uint32_t claimed_features = 0) : claimed_features_(claimed_features) {}
     virtual ~Device() = default;
 
     /// The Vulkan device behind the host's.
@@ -62,6 +64,9 @@ public:
     virtual void collect(engine::Device& /*engine*/) noexcept {}
     virtual void feature_released() noexcept {}
     virtual void wait_for_all() noexcept {}
+
+private:
+    uint32_t claimed_features_;
 };
 
 }  // namespace d4r::interop

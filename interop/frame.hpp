@@ -8,14 +8,17 @@ namespace d4r::interop {
 /// Captures store these numbers.
 enum class Role : uint32_t { colour, depth, motion, output, exposure, bias_current };
 inline constexpr size_t role_count = 6;
+inline constexpr std::array role_names{"colour", "depth", "motion", "output", "exposure", "bias"};
 
 /// What a Vulkan host must say of an image, since Vulkan cannot be asked.
 struct VulkanView {
-    VkImageView view = VK_NULL_HANDLE;
+    VkImageView view = VK_NULL_HANDLE;  ///< or none, and one is made for the frame
     VkFormat format = VK_FORMAT_UNDEFINED;
     VkExtent2D extent{};
     VkImageSubresourceRange range{};
     bool writable = false;
+    bool is_undefined = false;      ///< it has no layout yet, and is only to be left in the stated one
+    bool may_have_stencil = false;  ///< although the format is of depth alone
 };
 
 struct Resource {
@@ -29,11 +32,11 @@ struct Resource {
 
 /// A render size of zero is the one that the feature was created with.
 struct Frame : engine::FrameValues {
-    /// Only the exposure and the bias may be absent.
+    /// The depth, the exposure and the bias may be absent.
     std::array<std::optional<Resource>, role_count> resources;
-    float sharpness = 0;  ///< this and the next count only for a feature that takes none of the player's settings
-    engine::View view = engine::View::picture;
-    std::array<bool, 2> mirrored{};  ///< the host turns the picture over afterwards, along x and y
+    float sharpness = 0;                        ///< 0 to 1. The player's goes before it
+    engine::View view = engine::View::picture;  ///< only for a feature that takes none of the player's settings
+    std::array<bool, 2> mirrored{};             ///< the host turns the picture over afterwards, along x and y
 
     [[nodiscard]] std::optional<Resource>& operator[](Role role) { return resources.at(static_cast<size_t>(role)); }
     [[nodiscard]] const std::optional<Resource>& operator[](Role role) const {

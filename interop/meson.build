@@ -1,4 +1,4 @@
-interop_sources = files('device.cpp', 'vulkan/device.cpp', 'vulkan/gpu.cpp')
+interop_sources = files('device.cpp', 'vulkan/device.cpp', 'vulkan/features.cpp', 'vulkan/gpu.cpp', 'vulkan/loan.cpp')
 if is_windows
   interop_sources += files(
     'd3d/adapter.cpp',
@@ -7,7 +7,6 @@ if is_windows
     'd3d11/submissions.cpp',
     'd3d11/textures.cpp',
     'd3d12/device.cpp',
-    'd3d12/features.cpp',
     'd3d12/recording.cpp',
     'd3d12/textures.cpp',
   )

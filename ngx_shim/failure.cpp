@@ -1,13 +1,8 @@
 #include "ngx_shim/failure.hpp"
 
-#include <array>
 #include <atomic>
-#include <cstdio>
-#include <new>
 
-#include "engine/engine.hpp"
 #include "runtime/log.hpp"
-#include "runtime/status.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -18,6 +13,7 @@ std::atomic<LogCallback> host_log = nullptr;
 
 Result result_of(engine::Fault fault) {
     switch (fault) {
+    case engine::Fault::null_argument:
     case engine::Fault::invalid_argument: return Result::invalid_parameter;
     case engine::Fault::unsupported_device: return Result::feature_not_supported;
     case engine::Fault::unsupported_input_format: return Result::unsupported_input_format;
@@ -34,16 +30,11 @@ Result result_of(engine::Fault fault) {
     return Result::platform_error;
 }
 
-Result report(const char* call, Result result, const char* reason) {
-    std::array<char, 1024> line{};  // not a string: the reason may be that memory ran out
-    std::snprintf(line.data(), line.size(), "%s: %s (%s)", call, reason, name(result).data());  // NOLINT(*-data-usage)
-    runtime::status::error(line.data(), result == Result::feature_not_supported);
-    runtime::log::error(line.data());
-    deliver_log();
-    return result;
-}
-
 }  // namespace
+
+// NOLINTNEXTLINE(*-data-usage): the names are literals
+constexpr runtime::Codes<Result> codes{result_of, [](Result result) { return name(result).data(); },
+                                       Result::platform_error, Result::fail, Result::feature_not_supported};
 
 void set_log_callback(const CommonInfo& info) noexcept {
     const bool is_on = info.log && info.log_level > LogLevel::off;
@@ -52,29 +43,11 @@ void set_log_callback(const CommonInfo& info) noexcept {
     runtime::log::set_host({is_on ? level : Verbosity::off, info.log && info.log_exclusive});
 }
 
-void deliver_log() noexcept try {
-    for (const auto& [level, text] : runtime::log::take_lines()) {
-        const LogCallback host = host_log;
-        if (host)
-            host(text.c_str(), level == Verbosity::debug ? LogLevel::verbose : LogLevel::on, Feature::super_sampling);
-    }
-} catch (...) {  // NOLINT(bugprone-empty-catch): the host's own, and there is nowhere left to report it
-}
-
-Result report_current_exception(const char* call) noexcept {
-    try {
-        throw;
-    } catch (const Failure& failure) {
-        return report(call, failure.result(), failure.what());
-    } catch (const engine::Error& error) {
-        return report(call, result_of(error.fault()), error.what());
-    } catch (const std::bad_alloc&) {
-        return report(call, Result::platform_error, "out of host memory");
-    } catch (const std::exception& error) {
-        return report(call, Result::fail, error.what());
-    } catch (...) {
-        return report(call, Result::fail, "unknown exception");
-    }
+void deliver_log() noexcept {
+    runtime::log::deliver([](const runtime::log::Line& line) {
+        const LogLevel level = line.level == Verbosity::debug ? LogLevel::verbose : LogLevel::on;
+        if (const LogCallback host = host_log) host(line.text.c_str(), level, Feature::super_sampling);
+    });
 }
 
 }  // namespace d4r::ngx

@@ -4,23 +4,22 @@ ngx_abi_dep = declare_dependency(include_directories: include_directories('inclu
 ngx_core_dependencies = [ngx_abi_dep, runtime_dep]
 ngx_sources = files('calls.cpp', 'capabilities.cpp', 'failure.cpp', 'parameter_store.cpp', 'requests.cpp', 'vulkan.cpp')
 if is_windows
-  ngx_sources += files('windows/d3d.cpp', 'windows/pin.cpp')
+  ngx_sources += files('windows/d3d.cpp')
 endif
 ngx_core = static_library('ngx_core', ngx_sources, include_directories: root_include, dependencies: ngx_core_dependencies)
 
-ngx_common = {'include_directories': root_include, 'dependencies': ngx_core_dependencies, 'install': true}
+ngx_common = front_library + {'dependencies': ngx_core_dependencies, 'link_whole': ngx_core}
 ngx_exports = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
 
 if is_windows
-  dll_common = ngx_common + {'name_prefix': '', 'link_whole': ngx_core, 'install_dir': get_option('bindir')}
   ngx_libraries = []
   # Loaders look for the core under either name.
   foreach name : ['_nvngx', 'nvngx']
     ngx_libraries += shared_module(
       name,
-      link_args: ['-Wl,--export-all-symbols', ngx_exports],
+      link_args: [front_link_args, ngx_exports],
       link_depends: 'exports.map',
-      kwargs: dll_common,
+      kwargs: ngx_common,
     )
   endforeach
   ngx_libraries += shared_module(
@@ -32,15 +31,13 @@ if is_windows
       depend_files: 'windows/snippet_version.h',
     ),
     vs_module_defs: 'windows/snippet.def',
-    kwargs: dll_common,
+    kwargs: ngx_common,
   )
 else
   ngx_libraries = [shared_library(
     'nvidia-ngx',
     soversion: '1',
-    link_whole: ngx_core,
-    # Never unloaded, since hosts keep parameter objects and callbacks that point into it.
-    link_args: [ngx_exports, '-Wl,-z,nodelete'],
+    link_args: [front_link_args, ngx_exports],
     link_depends: 'exports.map',
     kwargs: ngx_common,
   )]

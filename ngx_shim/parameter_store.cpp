@@ -75,7 +75,7 @@ private:
             store.values_.emplace(name, value);
         }
     } catch (...) {
-        report_current_exception("Parameter.Set");
+        runtime::report_current_exception(codes, "Parameter.Set");
     }
 
     /// An absent key is no error worth a log line: hosts probe for optional ones.
@@ -91,7 +91,7 @@ private:
         if (converted) destination = *converted;
         return converted ? Result::success : Result::unsupported_parameter;
     } catch (...) {
-        return report_current_exception("Parameter.Get");
+        return runtime::report_current_exception(codes, "Parameter.Get");
     }
 
     static void reset_slot(Parameters* self) {

@@ -4,7 +4,6 @@
 
 #include "ngx_shim/failure.hpp"
 #include "ngx_shim/numbers.hpp"
-#include "runtime/immortal.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -45,7 +44,8 @@ std::optional<interop::Resource> read_resource(const Parameters& parameters, Rol
     const auto& [key, base] = resource_keys.at(static_cast<size_t>(role));
     const bool is_optional = role == Role::exposure || role == Role::bias_current;
     void* const handle = parameters.get_pointer<void*>(key);
-    if (!handle && is_optional) return std::nullopt;
+    const bool is_waived = role == Role::depth && read_or_zero(parameters, key::without_depth) != 0;
+    if (!handle && (is_optional || is_waived)) return std::nullopt;
     if (!handle) throw Failure(Result::missing_input, std::string("the ") + key + " image is not set");
     const auto coordinate = [&](const char* name) {
         const auto value = static_cast<int32_t>(read_or_zero(parameters, name));
@@ -54,16 +54,6 @@ std::optional<interop::Resource> read_resource(const Parameters& parameters, Rol
     };
     return interop::Resource{handle, key, base ? VkOffset2D{coordinate(base->x), coordinate(base->y)} : VkOffset2D{}};
 }
-
-/// The engine's stage names as C strings.
-struct StageNames {
-    StageNames() {
-        for (const std::string& text : texts) pointers.push_back(text.c_str());
-    }
-
-    std::vector<std::string> texts{engine::Upscaler::stage_names().begin(), engine::Upscaler::stage_names().end()};
-    std::vector<const char*> pointers;
-};
 
 }  // namespace
 
@@ -94,6 +84,9 @@ void read_frame(const Parameters& parameters, interop::Frame& frame) {
     if (auto* pool = parameters.get_pointer<VkQueryPool>(key::timestamp_pool)) {
         frame.timestamps = {pool, read_or_zero(parameters, key::timestamp_first)};
     }
+    frame.output_size = {read_or_zero(parameters, key::output_size.x), read_or_zero(parameters, key::output_size.y)};
+    frame.fixed_exposure = parameters.get<float>(key::fixed_exposure).value_or(0);
+    frame.mask_limit = parameters.get<float>(key::mask_limit).value_or(1);
     frame.sharpness = parameters.get<float>(key::sharpening).value_or(0);
     if (const uint32_t view = read_or_zero(parameters, key::debug_view);
         view <= static_cast<uint32_t>(engine::View::rejection)) {
@@ -106,7 +99,7 @@ void read_frame(const Parameters& parameters, interop::Frame& frame) {
 }
 
 void write_choices(Parameters& parameters, const runtime::Created& created) {
-    const auto& stages = runtime::immortal<StageNames>().pointers;
+    const std::span stages = engine::Upscaler::stage_names();
     parameters.set(key::chosen_preset, from_plain(created.preset));
     parameters.set(key::chosen_backend, from_plain(created.backend));
     parameters.set(key::stage_count, static_cast<uint32_t>(stages.size()));

@@ -32,7 +32,7 @@ void describe_images(interop::Frame& frame) {
     for (std::optional<interop::Resource>& resource : frame.resources) {
         if (!resource) continue;
         vulkan::Resource given = *static_cast<const vulkan::Resource*>(resource->handle);
-        if (given.kind != vulkan::Resource::Kind::image) given = {};
+        if (given.kind != vulkan::Resource::Kind::image || !given.view) given = {};
         resource->handle = given.image;
         resource->state = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
         resource->vulkan = {given.view, given.format, {given.width, given.height}, given.range, given.writable};

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "common/device_features.hpp"
+
 namespace d4r::proxy {
 namespace {
 
@@ -18,12 +20,6 @@ size_t size_of(VkStructureType type) {
 }
 
 }  // namespace
-
-const VkBaseInStructure* find_structure(const void* chain, VkStructureType type) {
-    const auto* link = static_cast<const VkBaseInStructure*>(chain);
-    while (link && link->sType != type) link = link->pNext;
-    return link;
-}
 
 DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original)
     : info_(original),
@@ -50,7 +46,7 @@ const VkDeviceCreateInfo& DeviceRequest::info() {
 }
 
 bool DeviceRequest::can_edit(VkStructureType type) const {
-    return find_structure(read_only_, type) == nullptr;
+    return features::find_structure(read_only_, type) == nullptr;
 }
 
 std::byte* DeviceRequest::edit(VkStructureType type) {

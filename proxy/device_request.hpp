@@ -10,9 +10,6 @@
 
 namespace d4r::proxy {
 
-/// The first structure of this type in a pNext chain, or null.
-[[nodiscard]] const VkBaseInStructure* find_structure(const void* chain, VkStructureType type);
-
 class DeviceRequest {
 public:
     /// Copies the chain up to its first structure of unknown size. The rest stays the application's, and read-only.
@@ -22,9 +19,7 @@ public:
 
     [[nodiscard]] const VkDeviceCreateInfo& info();
 
-    [[nodiscard]] const VkBaseInStructure* find(VkStructureType type) const {
-        return find_structure(info_.pNext, type);
-    }
+    [[nodiscard]] const void* chain() const { return info_.pNext; }
     /// False for a structure in the read-only part of the chain.
     [[nodiscard]] bool can_edit(VkStructureType type) const;
     /// Our copy of the structure, or a new, zeroed one at the head of the chain. Needs can_edit().

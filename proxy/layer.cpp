@@ -1,20 +1,25 @@
-// The Vulkan layer: its contract with the loader, and the few commands that it intercepts. None is called per frame.
+// The Vulkan layer: its contract with the loader, and the few commands that it intercepts. None records or submits
+// work.
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <string_view>
 #include <vector>
 
-#include "common/layer_proof.hpp"
-#include "proxy/features.hpp"
+#include "proxy/device_request.hpp"
 #include "proxy/nvx.hpp"
 
 namespace d4r::proxy {
 namespace {
+
+using features::find_structure;
+using features::Gpu;
 
 struct Instance {
     VkInstance handle = VK_NULL_HANDLE;
@@ -26,15 +31,26 @@ struct Instance {
     PFN_vkEnumerateDeviceExtensionProperties enumerate_extensions = nullptr;
     PFN_vkGetPhysicalDeviceProperties get_properties = nullptr;
     PFN_vkGetPhysicalDeviceFeatures2 get_features = nullptr;
+    PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR get_matrices = nullptr;
+};
+
+/// The formats of a device's images that have a stencil. Some hosts describe those to the library as depth alone.
+struct StencilImages {
+    std::mutex mutex;
+    std::map<VkImage, VkFormat> formats;
 };
 
 struct Device {
     PFN_vkGetDeviceProcAddr next = nullptr;
     PFN_vkDestroyDevice destroy = nullptr;
     PFN_vkGetDescriptorSetLayoutSupport get_layout_support = nullptr;
+    PFN_vkCreateImage create_image = nullptr;
+    PFN_vkDestroyImage destroy_image = nullptr;
     uint32_t features = 0;
     uint16_t serial = 0;
     std::vector<VkExtensionProperties> stood_in;
+    std::vector<layer_proof::Product> products;
+    std::unique_ptr<StencilImages> images = std::make_unique<StencilImages>();
 };
 
 /// By the loader's dispatch table, which an instance shares with its physical devices.
@@ -90,13 +106,7 @@ VkResult describe_gpu(const Instance& instance, VkPhysicalDevice handle, Gpu& gp
     VkPhysicalDeviceProperties properties{};
     instance.get_properties(handle, &properties);
     gpu = {handle, std::min(instance.api_version, properties.apiVersion), {}, instance.get_features};
-    uint32_t count = 0;
-    VkResult result = instance.enumerate_extensions(handle, nullptr, &count, nullptr);
-    if (result != VK_SUCCESS) return result;
-    gpu.extensions.resize(count);
-    result = instance.enumerate_extensions(handle, nullptr, &count, gpu.extensions.data());
-    gpu.extensions.resize(count);
-    return std::min(result, VK_SUCCESS);
+    return gpu.list_extensions(instance.enumerate_extensions);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* allocator,
@@ -118,6 +128,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
         .enumerate_extensions = D4R_LOAD(next, *handle, vkEnumerateDeviceExtensionProperties),
         .get_properties = D4R_LOAD(next, *handle, vkGetPhysicalDeviceProperties),
         .get_features = D4R_LOAD(next, *handle, vkGetPhysicalDeviceFeatures2),
+        .get_matrices = D4R_LOAD(next, *handle, vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR),
     };
     try {
         Registry<Instance>::get().add(*handle, instance);
@@ -160,14 +171,18 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
 
     static std::atomic<uint16_t> devices = 0;
     Device device{.next = below.pfnNextGetDeviceProcAddr, .serial = ++devices};
+    if (gpu.offers(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) {
+        device.products = layer_proof::list_products(physical, instance.get_matrices);
+    }
     const auto attempt = [&, loader_device = *handle](bool enlarge) {
         DeviceRequest request(*info);
         device.stood_in = nvx::missing_from(gpu);
         std::erase_if(device.stood_in, [&](const auto& one) { return !request.has_extension(one.extensionName); });
         for (const VkExtensionProperties& extension : device.stood_in)
             request.remove_extension(extension.extensionName);
-        if (enlarge) enable_features(request, gpu);
-        device.features = enabled_features(request, gpu);
+        if (enlarge) features::enable(request, gpu);
+        device.features = features::enabled(request.chain(), gpu.api_version,
+                                            [&](const char* name) { return request.has_extension(name); });
         // The layers below consume the link, and the loader passes its own data down in the handle.
         find_device_link(request.info())->u.pLayerInfo = below.pNext;
         *handle = loader_device;
@@ -180,6 +195,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     const auto destroy = D4R_LOAD(device.next, *handle, vkDestroyDevice);
     device.destroy = destroy;
     device.get_layout_support = D4R_LOAD(device.next, *handle, vkGetDescriptorSetLayoutSupport);
+    device.create_image = D4R_LOAD(device.next, *handle, vkCreateImage);
+    device.destroy_image = D4R_LOAD(device.next, *handle, vkDestroyImage);
     try {
         Registry<Device>::get().add(*handle, std::move(device));
     } catch (const std::bad_alloc&) {
@@ -195,6 +212,30 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
     if (handle) Registry<Device>::get().take(handle).destroy(handle, allocator);
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL create_image(VkDevice handle, const VkImageCreateInfo* info,
+                                            const VkAllocationCallbacks* allocator, VkImage* image) {
+    const Device& device = Registry<Device>::get().at(handle);
+    const VkResult result = device.create_image(handle, info, allocator, image);
+    if (result != VK_SUCCESS || info->format < VK_FORMAT_D16_UNORM_S8_UINT ||
+        info->format > VK_FORMAT_D32_SFLOAT_S8_UINT)
+        return result;
+    try {
+        const std::scoped_lock lock(device.images->mutex);
+        device.images->formats[*image] = info->format;
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the library then goes by the host's word
+    }
+    return result;
+}
+
+VKAPI_ATTR void VKAPI_CALL destroy_image(VkDevice handle, VkImage image, const VkAllocationCallbacks* allocator) {
+    const Device& device = Registry<Device>::get().at(handle);
+    {
+        const std::scoped_lock lock(device.images->mutex);
+        device.images->formats.erase(image);
+    }
+    device.destroy_image(handle, image, allocator);
+}
+
 VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescriptorSetLayoutCreateInfo* layout,
                                               VkDescriptorSetLayoutSupport* support) {
     const Device& device = Registry<Device>::get().at(handle);
@@ -204,6 +245,16 @@ VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescripto
     using namespace layer_proof;
     if (asks(*layout, Question::features)) answer->maxVariableDescriptorCount = answer_mark | device.features;
     if (asks(*layout, Question::serial)) answer->maxVariableDescriptorCount = answer_mark | device.serial;
+    if (asks(*layout, Question::product)) {
+        const bool is_offered = std::ranges::count(device.products, std::bit_cast<Product>(argument_of(*layout))) != 0;
+        answer->maxVariableDescriptorCount = answer_mark | (is_offered ? 1U : 0U);
+    }
+    if (asks(*layout, Question::image_format)) {
+        const std::scoped_lock lock(device.images->mutex);
+        const auto known = device.images->formats.find(std::bit_cast<VkImage>(argument_of(*layout)));
+        answer->maxVariableDescriptorCount =
+            answer_mark | (known == device.images->formats.end() ? 0U : static_cast<uint32_t>(known->second));
+    }
 }
 
 #undef D4R_LOAD
@@ -216,6 +267,8 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, co
     const std::string_view command = name;
     if (command == "vkGetDeviceProcAddr") return untyped(get_device_function);
     if (command == "vkDestroyDevice") return untyped(destroy_device);
+    if (command == "vkCreateImage") return untyped(create_image);
+    if (command == "vkDestroyImage") return untyped(destroy_image);
     const Device& device = Registry<Device>::get().at(handle);
     if (command == "vkGetDescriptorSetLayoutSupport" && device.get_layout_support) return untyped(get_layout_support);
     for (const VkExtensionProperties& extension : device.stood_in) {

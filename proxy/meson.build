@@ -9,7 +9,6 @@ structure_sizes = custom_target(
 layer_library = shared_module(
   'VkLayer_d4r',
   'device_request.cpp',
-  'features.cpp',
   'layer.cpp',
   'nvx.cpp',
   structure_sizes,

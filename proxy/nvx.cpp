@@ -31,7 +31,7 @@ bool may_be_shown_to(const VkApplicationInfo* application) {
     return !engine.starts_with("DXVK") && !engine.starts_with("vkd3d");
 }
 
-std::vector<VkExtensionProperties> missing_from(const Gpu& gpu) {
+std::vector<VkExtensionProperties> missing_from(const features::Gpu& gpu) {
     std::vector<VkExtensionProperties> missing;
     std::ranges::copy_if(extensions, std::back_inserter(missing),
                          [&](const VkExtensionProperties& one) { return !gpu.offers(one.extensionName); });

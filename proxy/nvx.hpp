@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proxy/gpu.hpp"
+#include "common/device_features.hpp"
 
 namespace d4r::proxy::nvx {
 
@@ -15,7 +15,7 @@ namespace d4r::proxy::nvx {
 [[nodiscard]] bool may_be_shown_to(const VkApplicationInfo* application);
 
 /// Those that the driver lacks.
-[[nodiscard]] std::vector<VkExtensionProperties> missing_from(const Gpu& gpu);
+[[nodiscard]] std::vector<VkExtensionProperties> missing_from(const features::Gpu& gpu);
 
 /// A command of this extension that does nothing, and says so where it can. Null for any other name.
 [[nodiscard]] PFN_vkVoidFunction stand_in(std::string_view extension, std::string_view command);

@@ -17,6 +17,7 @@ using capture::Kind;
 /// Games leave the numbers that they do not use at zero, or uninitialised.
 interop::Frame with_defaults(interop::Frame frame, const Order& order) {
     if (frame.render.width == 0 || frame.render.height == 0) frame.render = order.render;
+    frame.output_size = frame.output_within(order.output);
     for (float& offset : frame.jitter) offset = std::isfinite(offset) ? offset : 0;
     for (float& scale : frame.motion_scale) scale = std::isfinite(scale) && scale != 0 ? scale : 1;
     // Beyond these bounds a factor would take the stages' products out of a float's range.
@@ -24,6 +25,7 @@ interop::Frame with_defaults(interop::Frame frame, const Order& order) {
         *factor = *factor > 1e-12F && *factor < 1e12F ? *factor : 1;
     }
     frame.sharpness = frame.sharpness > 0 ? std::min(frame.sharpness, 1.0F) : 0;
+    frame.mask_limit = frame.mask_limit > 0 ? std::min(frame.mask_limit, 1.0F) : 0;
     return frame;
 }
 
@@ -51,6 +53,7 @@ void LiveFeature::join_capture() noexcept {
         if (has_history_) upscaler_.restart();
         joined_capture_ = recorder_.capture_number();
         Order in_force = upscaler_.order();
+        in_force.render = plan().render;
         in_force.preset = plan().preset;
         in_force.backend = plan().backend;
         Call call = capture::make_call(id_, order_, in_force);
@@ -66,7 +69,7 @@ void LiveFeature::evaluate(void* commands, const interop::Frame& given) {
     const bool is_captured = order_.follows_player;
     if (is_captured) recorder_.begin_frame(current_settings()->capture);
     interop::Frame frame = with_defaults(given, order_);
-    engine::check_render_size(frame.render, order_.output);
+    engine::check_render_size(frame.render, frame.output_size);
 
     const engine::Preset preset = plan().upscaler.preset;
     // The indicator shows times, which no replay could repeat.
@@ -75,7 +78,7 @@ void LiveFeature::evaluate(void* commands, const interop::Frame& given) {
     if (is_captured) join_capture();
 
     interop_.collect(engine_);
-    const std::unique_ptr<interop::Loan> loan = interop_.borrow(commands, frame, order_.output);
+    const std::unique_ptr<interop::Loan> loan = interop_.borrow(commands, frame, frame.output_size);
     for (const std::string& line : loan->warnings) log::warning(line);
     has_history_ = true;
     if (is_captured && recorder_.is_recording()) {

@@ -14,6 +14,7 @@ public:
                 interop::Device& interop, capture::Recorder& recorder);
 
     [[nodiscard]] const Plan& plan() const { return upscaler_.plan(); }
+    [[nodiscard]] uint64_t memory_bytes() const { return upscaler_.memory_bytes(); }
 
     void capture_creation() noexcept;
     void evaluate(void* commands, const interop::Frame& given);

@@ -1,5 +1,6 @@
 #include "runtime/live_upscaler.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/user_model.hpp"
@@ -43,13 +44,40 @@ engine::Upscaler& LiveUpscaler::begin_frame(const interop::Frame& frame, bool hi
         return upscaler_;
     }
     try {
+        if (order_.is_render_a_guess) follow_ratio(frame);
         follow_settings();
     } catch (const std::exception& error) {
         next_plan_.reset();
         log::warning(std::string("the changed settings cannot take effect: ") + error.what());
     }
+    try {
+        upscaler_.sharpen(settings_.sharpness > 0 ? 0 : frame.sharpness);
+    } catch (const std::exception& error) {
+        log::warning(std::string("the game's sharpening cannot take effect: ") + error.what());
+    }
     upscaler_.pose_indicator({hide_indicator, frame.mirrored});
     return upscaler_;
+}
+
+// Another preset costs the history. So after the first frame it takes a reset, or a ratio that lasts, as dynamic
+// resolution's does not.
+void LiveUpscaler::follow_ratio(const interop::Frame& frame) {
+    constexpr uint32_t lasting_frames = 60;
+    Order seen = order_;
+    for (const auto side : {&VkExtent2D::width, &VkExtent2D::height}) {
+        seen.render.*side =
+            std::max<uint64_t>(uint64_t{frame.render.*side} * order_.output.*side / frame.output_size.*side, 1);
+    }
+    const bool is_first = !std::exchange(has_begun_, true);
+    frames_off_ratio_ = ratio_band(seen) == ratio_band(order_) ? 0 : frames_off_ratio_ + 1;
+    if (!is_first && frames_off_ratio_ < (frame.reset ? 1 : lasting_frames)) return;
+    order_ = seen;
+    Plan plan = make_plan(order_, vulkan_, settings_, plan_.upscaler.model);
+    if (!is_first) return start_change(std::move(plan));
+    if (plan.upscaler.preset != plan_.upscaler.preset) upscaler_.restart(plan.upscaler.preset);
+    plan_ = std::move(plan);
+    upscaler_.show(look_of(settings_, plan_));
+    announce(plan_);
 }
 
 void LiveUpscaler::follow_settings() {

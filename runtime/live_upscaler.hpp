@@ -1,4 +1,4 @@
-// A feature's upscaler, which follows the player's preset and look while the game runs.
+// A feature's upscaler, which follows the player's preset and look, and the game's ratio, while the game runs.
 #pragma once
 
 #include "interop/frame.hpp"
@@ -24,9 +24,11 @@ public:
     [[nodiscard]] engine::Upscaler& begin_frame(const interop::Frame& frame, bool hide_indicator);
 
     /// Allocates, and may build pipelines.
-    void restart() { upscaler_.restart(); }
+    void restart() { upscaler_.restart(plan_.upscaler.preset); }
+    [[nodiscard]] uint64_t memory_bytes() const { return upscaler_.memory_bytes(); }
 
 private:
+    void follow_ratio(const interop::Frame& frame);
     void follow_settings();
     void start_change(Plan plan);
 
@@ -35,6 +37,8 @@ private:
     Settings settings_;
     Plan plan_;
     std::optional<Plan> next_plan_;  ///< while a change is under way
+    bool has_begun_ = false;
+    uint32_t frames_off_ratio_ = 0;  ///< in a row
     std::unique_ptr<SettingsFollower> follower_;
     engine::Upscaler upscaler_;  ///< last: only the device's lock allows its destruction
 };

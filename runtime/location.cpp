@@ -46,4 +46,21 @@ std::filesystem::path executable_path() {
 }
 #endif
 
+namespace {
+
+/// Found while the library is loaded: its path may be relative to a working folder that the game then leaves.
+const std::filesystem::path* find_original() noexcept try {
+    return new std::filesystem::path(std::filesystem::absolute(library_path()) += ".d4r-original");
+} catch (...) {
+    return nullptr;
+}
+
+const std::filesystem::path* const original = find_original();
+
+}  // namespace
+
+std::filesystem::path original_path() {
+    return original ? *original : std::filesystem::path();
+}
+
 }  // namespace d4r::runtime

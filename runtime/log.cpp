@@ -47,34 +47,29 @@ class LogFile {
 public:
     void set_verbosity(Verbosity verbosity) { level_ = to_level(verbosity); }
 
+    /// The file is open only for one line, since another of our libraries may rotate it between two.
     void write(Level level, std::string_view message) {
-        if (level < level_) return;
-        if (!std::exchange(tried_, true)) open();
-        if (logger_) logger_->log(level, message);
+        if (level < level_ || has_failed_) return;
+        const std::filesystem::path folder = is_installed() ? installed_.parent_path() : status::user_folder();
+        if (folder.empty()) return;
+        try {
+            spdlog::logger logger("d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(
+                                             (folder / "d4r.log").native(), max_file_bytes, 1));
+            logger.set_pattern("%Y-%m-%d %T [%P] %l: %v");
+            logger.set_level(Level::trace);
+            logger.set_error_handler([](const std::string&) {});
+            logger.log(level, message);
+        } catch (const spdlog::spdlog_ex&) {
+            has_failed_ = true;  // A read-only home must not cost the player the upscaler.
+        }
     }
 
     [[nodiscard]] bool is_installed() const { return !installed_.empty(); }
 
 private:
-    void open() {
-        const std::filesystem::path folder = status::user_folder();
-        if (!is_installed() && folder.empty()) return;
-        const std::filesystem::path file = is_installed() ? installed_ : folder / "d4r.log";
-        try {
-            logger_ = std::make_unique<spdlog::logger>(
-                "d4r", std::make_shared<spdlog::sinks::rotating_file_sink_st>(file.native(), max_file_bytes, 1));
-        } catch (const spdlog::spdlog_ex&) {
-            return;  // A read-only home must not cost the player the upscaler.
-        }
-        logger_->set_pattern("%Y-%m-%d %T [%P] %l: %v");
-        logger_->set_level(Level::trace);
-        logger_->flush_on(Level::trace);  // the log matters most after a crash
-    }
-
     std::filesystem::path installed_ = installed_log();
     Level level_ = to_level(initial_verbosity());
-    bool tried_ = false;
-    std::unique_ptr<spdlog::logger> logger_;
+    bool has_failed_ = false;
 };
 
 /// The lines that have been written.
@@ -101,7 +96,7 @@ struct State {
     std::mutex mutex;
     LogFile file;
     Host host;
-    Known known;
+    Known known, known_complaints;
     std::vector<Line> waiting;
 };
 
@@ -126,12 +121,14 @@ void write(State& state, Verbosity level, std::string_view message) {
 
 void write_once(Verbosity level, std::string_view message) noexcept {
     with_state([&](State& state) {
-        if (const std::optional<std::string> line = state.known.admit(message)) write(state, level, *line);
+        Known& known = level >= Verbosity::warning ? state.known_complaints : state.known;
+        if (const std::optional<std::string> line = known.admit(message)) write(state, level, *line);
     });
 }
 
 /// A game may load us and never call. That is worth knowing, but not worth creating a log for.
 bool announce_load() noexcept try {
+    status::name_library(library_path().filename());
     if (installed_log().empty()) return false;
     const std::string game = settings::utf8(executable_path());
     info("loaded by " + game);
@@ -146,7 +143,11 @@ bool announce_load() noexcept try {
 }  // namespace
 
 void restart() noexcept {
-    with_state([](State& state) { state.known = {}; });
+    with_state([](State& state) { state.known = state.known_complaints = {}; });
+}
+
+void restart_complaints() noexcept {
+    with_state([](State& state) { state.known_complaints = {}; });
 }
 
 void set_host(Host host) noexcept {

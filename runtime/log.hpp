@@ -20,9 +20,17 @@ struct Line {
 
 /// Starts a stretch of the log, in which a line is written only once.
 void restart() noexcept;
+/// The same for warnings and errors alone.
+void restart_complaints() noexcept;
 void set_host(Host host) noexcept;
-/// The lines for the host since the last call. A shim hands them over, at a moment when the host may call it back.
 [[nodiscard]] std::vector<Line> take_lines() noexcept;
+
+/// Gives `listener` each line for the host since the last call. The host may call us back, so a shim holds no lock.
+template <typename Listener>
+void deliver(const Listener& listener) noexcept try {
+    for (const Line& line : take_lines()) listener(line);
+} catch (...) {  // NOLINT(bugprone-empty-catch): the host's own, and there is nowhere left to report it
+}
 
 void set_verbosity(Verbosity verbosity) noexcept;
 

@@ -38,6 +38,8 @@ runtime_dep = declare_dependency(
     'capture/recorder.cpp',
     'capture/session.cpp',
     'capture/writer.cpp',
+    'context.cpp',
+    'guard.cpp',
     'live_feature.cpp',
     'live_upscaler.cpp',
     'location.cpp',
@@ -49,3 +51,11 @@ runtime_dep = declare_dependency(
   ),
   dependencies: [runtime_dependencies, threads_dep],
 )
+
+# What every library that a host loads is built with. None is ever unloaded: see pin.cpp.
+front_library = {'include_directories': root_include, 'install': true}
+if is_windows
+  front_library += {'name_prefix': '', 'install_dir': get_option('bindir'), 'sources': files('pin.cpp')}
+endif
+# A version script follows, and picks the exports.
+front_link_args = is_windows ? ['-Wl,--export-all-symbols'] : ['-Wl,-z,nodelete']

@@ -37,7 +37,7 @@ inline constexpr uint32_t all = 207;
 
 struct Order {
     VkExtent2D render{};
-    VkExtent2D output{};
+    VkExtent2D output{};  ///< the largest that a frame may have
     uint32_t flags = 0;
     uint32_t device_features = 0;     ///< feature_bit values that the host vouches for
     Preset hint = Preset::automatic;  ///< the game's wish, which may be passed over
@@ -45,7 +45,8 @@ struct Order {
     Preset preset = Preset::automatic;
     Backend backend = Backend::automatic;
     std::optional<std::filesystem::path> model;
-    bool follows_player = true;  ///< else neither d4r.ini nor a variable has any say, and it is not captured
+    bool is_render_a_guess = false;  ///< then the preset follows the ratio that the frames have
+    bool follows_player = true;      ///< else neither d4r.ini nor a variable has any say, and it is not captured
 };
 
 }  // namespace d4r::runtime

@@ -15,6 +15,11 @@
 namespace d4r::runtime {
 namespace {
 
+// Games round their render sizes, and some ask for native size less a pixel.
+constexpr double native_below = 1.1;
+constexpr double halfway = 2;
+constexpr double triple_above = 2.75;
+
 engine::EnabledFeatures enabled_features(uint32_t bits) {
     return {
         .shader_float16 = (bits & feature_bit::shader_float16) != 0,
@@ -34,7 +39,7 @@ engine::Preset to_engine(Preset preset, double ratio) {
     switch (preset) {
     case Preset::m: return engine::Preset::m;
     case Preset::lite: return engine::Preset::lite;
-    case Preset::f: return ratio < 2 ? engine::Preset::f_native : engine::Preset::f_3x;
+    case Preset::f: return ratio < halfway ? engine::Preset::f_native : engine::Preset::f_3x;
     case Preset::automatic:
     case Preset::e: break;
     }
@@ -105,9 +110,8 @@ Choice<Preset> choose_preset(const PresetFacts& facts) {
     if (facts.asked != Preset::automatic) return {facts.asked, "asked for"};
     if (facts.of_model != Preset::automatic) return {facts.of_model, "the model's kind"};
     if (facts.is_integrated) return {Preset::lite, "an integrated GPU"};
-    // Games round their render sizes, and some ask for native size less a pixel.
-    if (facts.ratio < 1.1) return {Preset::f, "native size"};
-    if (facts.ratio > 2.75) return {Preset::f, "a ratio of about 3 or more"};
+    if (facts.ratio < native_below) return {Preset::f, "native size"};
+    if (facts.ratio > triple_above) return {Preset::f, "a ratio of about 3 or more"};
     if (facts.hint == Preset::f) return {Preset::f, "the game's hint"};
     if (facts.hint != Preset::m) return {Preset::e, "the default"};
 
@@ -117,6 +121,11 @@ Choice<Preset> choose_preset(const PresetFacts& facts) {
     if (!ms) return {Preset::e, "the game hints at M, but this GPU is not known to afford it"};
     if (*ms > budget_ms) return {Preset::e, fmt::format("the game hints at M, which would take about {:.1f} ms", *ms)};
     return {Preset::m, fmt::format("the game's hint; it should take about {:.1f} ms", *ms)};
+}
+
+size_t ratio_band(const Order& order) {
+    const double ratio = upscale_ratio(order);
+    return ratio < native_below ? 0 : ratio < halfway ? 1 : ratio <= triple_above ? 2 : 3;
 }
 
 std::shared_ptr<const engine::Model> load_user_model(const Order& order, const Settings& settings) {
@@ -153,6 +162,7 @@ Plan make_plan(const Order& order, const engine::BorrowedDevice& device, const S
     return {
         .preset = preset.value,
         .backend = backend.value,
+        .render = order.render,
         .upscaler = {.output = order.output,
                      .preset = network,
                      .backend = to_engine(backend.value),

@@ -24,9 +24,13 @@ struct PresetFacts {
 
 [[nodiscard]] Choice<Preset> choose_preset(const PresetFacts& facts);
 
+/// Two orders that differ only in their sizes get the same network if this is the same for both.
+[[nodiscard]] size_t ratio_band(const Order& order);
+
 struct Plan {
     Preset preset = Preset::automatic;
     Backend backend = Backend::automatic;
+    VkExtent2D render{};  ///< that the preset was chosen for
     engine::UpscalerDesc upscaler;
     std::string summary;          ///< the choices and their reasons, for the log
     bool lacks_features = false;  ///< it runs the slowest backend only because no feature is known to be enabled

@@ -9,7 +9,9 @@
 #include "runtime/capture/values.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/live_feature.hpp"
+#include "runtime/location.hpp"
 #include "runtime/log.hpp"
+#include "runtime/settings/text.hpp"
 #include "runtime/status.hpp"
 
 namespace d4r::runtime {
@@ -41,8 +43,12 @@ struct Device {
     /// Its handle has been added again, and may now be that of a new device at the address of one that was destroyed.
     /// So none of its objects is touched, unless a frame for one of its features shows it to be alive.
     std::atomic<bool> is_in_doubt = false;
+    size_t leases = 0;  ///< guarded by `adding`
 };
 using Devices = std::vector<std::shared_ptr<Device>>;
+
+/// Held while a device is added, or while a lease ends. Taken before any other.
+std::mutex adding;
 
 struct Registry {
     /// Guards the members below, briefly. It may be taken while a Device's mutex is held, never the other way round.
@@ -123,29 +129,27 @@ capture::Call refused(capture::Call call, const char* reason) {
 }
 
 /// Whether `known` can go on serving a handle that is added again. Else it falls into doubt.
-bool serves_again(Device& known, const interop::Device& added) {
+bool serves_again(Device& known, const interop::Device& added, bool is_leased) {
     const std::scoped_lock lock(known.mutex);
     if (!known.interop) return false;
     const std::optional<bool> is_same = added.is_same(*known.interop);
     if (is_same == false) with_registry([&](Registry& registry) { registry.forget_features(known); });
-    known.is_in_doubt = !is_same.value_or(!known.engine);  // without an engine it has nothing on the device
+    known.is_in_doubt =
+        !is_same.value_or(is_leased || !known.engine);  // without an engine it has nothing on the device
     return !known.is_in_doubt;
 }
 
-}  // namespace
-
-bool add_device(DeviceKey key, std::unique_ptr<interop::Device> interop) {
+/// Under `adding`.
+bool add(DeviceKey key, std::unique_ptr<interop::Device> interop, bool is_leased) {
     std::ignore = load_settings();
     const std::string gpu = engine::vk::query_properties(interop->vulkan()).core.deviceName;
-    log::info("d4r " D4R_VERSION " on " + gpu);
+    log::info("d4r " D4R_VERSION " on " + gpu + ", as " + settings::utf8(library_path().filename()));
     status::device(gpu);
 
-    static std::mutex adding;
-    const std::scoped_lock one_at_a_time(adding);
     Devices known = all_devices();
     std::erase_if(known, [&](const auto& device) { return !device->matches(key); });
     const auto serving =
-        std::ranges::count_if(known, [&](const auto& device) { return serves_again(*device, *interop); });
+        std::ranges::count_if(known, [&](const auto& device) { return serves_again(*device, *interop, is_leased); });
     with_registry([&](Registry& registry) {
         std::ranges::stable_partition(registry.devices, [&](const auto& device) { return !device->matches(key); });
     });
@@ -157,10 +161,10 @@ bool add_device(DeviceKey key, std::unique_ptr<interop::Device> interop) {
     return true;
 }
 
-void remove_devices(DeviceKey key) {
+template <typename Matches>
+void remove(const Matches& matches) {
     Devices leaving;
     with_registry([&](Registry& registry) {
-        const auto matches = [&](const auto& device) { return device->matches(key); };
         std::ranges::copy_if(registry.devices, std::back_inserter(leaving), matches);
         registry.abandoned.reserve(registry.abandoned.size() + leaving.size());
         std::erase_if(registry.devices, matches);
@@ -185,6 +189,41 @@ void remove_devices(DeviceKey key) {
         device->interop.reset();
     }
     log::debug("shut down");
+}
+
+void end_lease(Device* device) noexcept try {
+    const std::scoped_lock one_at_a_time(adding);
+    if (--device->leases == 0) remove([&](const auto& one) { return one.get() == device; });
+} catch (const std::exception& error) {
+    log::error(error.what());
+}
+
+Created describe(FeatureId id, const LiveFeature& feature) {
+    return {id, feature.plan().preset, feature.plan().backend, feature.memory_bytes()};
+}
+
+double ratio_in(const Settings& settings, Mode mode, double usual) {
+    return mode == Mode::native ? 1 : settings.ratios.at(static_cast<size_t>(mode)).value_or(usual);
+}
+
+}  // namespace
+
+bool add_device(DeviceKey key, std::unique_ptr<interop::Device> interop) {
+    const std::scoped_lock one_at_a_time(adding);
+    return add(key, std::move(interop), false);
+}
+
+void remove_devices(DeviceKey key) {
+    remove([&](const auto& device) { return device->matches(key); });
+}
+
+Lease lease_device(DeviceKey key, std::unique_ptr<interop::Device> interop) {
+    std::unique_lock one_at_a_time(adding);
+    add(key, std::move(interop), true);
+    Device* const device = find_device(key).get();  // the registry holds it until its last lease ends
+    ++device->leases;
+    one_at_a_time.unlock();
+    return {key, {device, end_lease}};
 }
 
 bool has_devices() {
@@ -219,8 +258,8 @@ Created create_feature(DeviceKey key, Order order) {
     LiveFeature& feature = *(device->features[id] = std::move(owned));
     with_registry([&](Registry& registry) { registry.owners.emplace(id, device); });
     feature.capture_creation();
-    announce(feature.plan());
-    return {id, feature.plan().preset, feature.plan().backend};
+    if (!order.is_render_a_guess) announce(feature.plan());  // else its first frame does
+    return describe(id, feature);
 }
 
 void evaluate_feature(Api api, FeatureId id, void* commands, const interop::Frame& frame) {
@@ -229,6 +268,20 @@ void evaluate_feature(Api api, FeatureId id, void* commands, const interop::Fram
     if (device.key.api != api) throw Error(Fault::unknown_feature, "this feature belongs to another graphics API");
     device.is_in_doubt = false;
     device.features.at(id)->evaluate(commands, frame);
+}
+
+void make_mask(FeatureId id, void* commands, const interop::Frame& images, const engine::MaskRecipe& recipe) {
+    const Owner owner(id);
+    const std::unique_ptr<interop::Loan> loan = owner.device->interop->borrow(commands, images, images.render);
+    const engine::Frame& frame = loan->frame;
+    owner.device->engine->make_mask(loan->commands,
+                                    {frame.render, frame.colour, frame.motion, frame.output, frame.views}, recipe);
+    loan->complete();
+}
+
+Created describe_feature(FeatureId id) {
+    const Owner owner(id);
+    return describe(id, *owner.device->features.at(id));
 }
 
 void release_feature(FeatureId id) {
@@ -262,9 +315,10 @@ RenderSizes render_sizes(VkExtent2D output, Mode mode, Ratios usual) {
         sizes.optimal.*side = sizes.least.*side = sizes.most.*side = native;
         if (mode == Mode::native) continue;
         const auto length = [&](double ratio) {
-            return std::min(static_cast<uint32_t>(std::lround(output.*side / ratio)), native);
+            const auto nearest = static_cast<uint32_t>(std::lround(output.*side / ratio));
+            return std::min(usual.divide ? usual.divide(output.*side, ratio) : nearest, native);
         };
-        const double optimal = settings->ratios.at(static_cast<size_t>(mode)).value_or(usual.optimal);
+        const double optimal = ratio_in(*settings, mode, usual.optimal);
         // Some games switch their upscaler off when its range is a single size.
         sizes.optimal.*side = settings->force_native ? native : length(optimal);
         sizes.least.*side = settings->force_native ? native - 1 : length(std::max(optimal, usual.largest));
@@ -278,6 +332,11 @@ RenderSizes render_sizes(VkExtent2D output, Mode mode, Ratios usual) {
             .notes = {{capture::note::call, "Render size"}}};
     });
     return sizes;
+}
+
+double ratio(Mode mode, double usual) {
+    const std::shared_ptr<const Settings> settings = recent_settings();
+    return settings->force_native ? 1 : ratio_in(*settings, mode, usual);
 }
 
 std::optional<bool> forced_unreal_states() {

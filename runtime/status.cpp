@@ -1,5 +1,11 @@
 #include "runtime/status.hpp"
 
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -37,15 +43,27 @@ std::string local_time() {
     return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M:%S", &parts)};
 }
 
-void write(const fs::path& folder, const Run& run) {
+std::string this_process() {
+#ifdef _WIN32
+    // Wine gives a game the same process number on each start.
+    FILETIME created{}, other{};
+    GetProcessTimes(GetCurrentProcess(), &created, &other, &other, &other);
+    return std::to_string(uint64_t{created.dwHighDateTime} << 32U | created.dwLowDateTime);
+#else
+    return std::to_string(getpid());
+#endif
+}
+
+void write(const fs::path& folder, const fs::path& file_name, const Run& run) {
     std::error_code failed;
     fs::create_directories(folder, failed);
-    // Another process, or another of our libraries in this one, may be writing there too.
+    // Another process may be writing there too.
     fs::path staged = folder / file_name;
     staged += "." + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
     std::ofstream file(staged, std::ios::binary);
-    file << first_line << "\ntime=" << local_time() << "\nprogram=" << run.program << "\ndevice=" << run.device
-         << "\nfeature=" << run.feature << "\nlacks_features=" << (run.lacks_features ? "1\n" : "0\n");
+    file << first_line << "\ntime=" << local_time() << "\nprocess=" << this_process() << "\nprogram=" << run.program
+         << "\ndevice=" << run.device << "\nfeature=" << run.feature
+         << "\nlacks_features=" << (run.lacks_features ? "1\n" : "0\n");
     for (const Run::Error& each : run.errors)
         file << (each.is_unsupported ? "unsupported=" : "error=") << each.line << '\n';
     file.close();
@@ -56,6 +74,7 @@ void write(const fs::path& folder, const Run& run) {
 struct State {
     std::mutex mutex;
     fs::path installed_folder;
+    fs::path file_name = suffix;
     Run run;
 };
 
@@ -71,7 +90,7 @@ void update(const auto& change) noexcept try {
     change(state);
     if (state.run == before) return;
     const fs::path folder = state.installed_folder.empty() ? user_folder() : state.installed_folder;
-    if (!folder.empty()) write(folder, state.run);
+    if (!folder.empty()) write(folder, state.file_name, state.run);
 } catch (...) {  // NOLINT(bugprone-empty-catch): a status that is lost must not cost the player the upscaler
 }
 
@@ -97,6 +116,7 @@ std::optional<Run> read(const fs::path& file) {
         const std::string key = line.substr(0, line.find('='));
         const std::string value = line.erase(0, key.size() + 1);
         if (key == "time") run.time = value;
+        if (key == "process") run.process = value;
         if (key == "program") run.program = value;
         if (key == "device") run.device = value;
         if (key == "feature") run.feature = value;
@@ -104,6 +124,10 @@ std::optional<Run> read(const fs::path& file) {
         if (key == "error" || key == "unsupported") run.errors.push_back({value, key == "unsupported"});
     }
     return run.time.empty() ? std::nullopt : std::optional(run);
+}
+
+void name_library(const fs::path& file_name) noexcept {
+    update([&](State& state) { (state.file_name = file_name) += suffix; });
 }
 
 void loaded(const fs::path& library_folder, std::string_view program) noexcept {

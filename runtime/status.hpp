@@ -9,8 +9,9 @@
 
 namespace d4r::runtime::status {
 
-/// A longer name that starts so is left from a write that a crash cut short.
-inline constexpr std::string_view file_name = "d4r.status";
+/// Each library has a file, of its own name and this. One with more after it is left from a write that a crash cut
+/// short.
+inline constexpr std::string_view suffix = ".d4r-status";
 
 struct Run {
     struct Error {
@@ -19,7 +20,8 @@ struct Run {
         bool operator==(const Error&) const = default;
     };
 
-    std::string time;  ///< of the last change, local, as "2026-01-31 20:15:00"
+    std::string time;     ///< of the last change, local, as "2026-01-31 20:15:00"
+    std::string process;  ///< the same for all of our libraries in one run
     std::string program, device, feature;
     bool lacks_features = false;
     std::vector<Error> errors;  ///< the first few
@@ -35,6 +37,7 @@ struct Run {
 
 // Any thread may call these, under any lock. Each writes the file only if it changes what that says.
 
+void name_library(const std::filesystem::path& file_name) noexcept;
 /// For an installed library, before the rest: puts the file beside it, and not into user_folder().
 void loaded(const std::filesystem::path& library_folder, std::string_view program) noexcept;
 void device(std::string_view name) noexcept;

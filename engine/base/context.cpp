@@ -18,7 +18,16 @@ VolkDeviceTable load_table(const BorrowedDevice& borrowed) {
     // volk fills a table through its global entry point, so that is lent to it for the length of the call.
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
-    const PFN_vkGetDeviceProcAddr previous = std::exchange(vkGetDeviceProcAddr, borrowed.get_device_proc_addr);
+    static BorrowedDevice loading;
+    loading = borrowed;
+    const PFN_vkGetDeviceProcAddr load = [](VkDevice device, const char* name) -> PFN_vkVoidFunction {
+        // An extension's command ends in the capitals of its vendor.
+        const std::string_view command = name;
+        const bool is_core = command.find_last_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") + 2 >= command.size();
+        if (loading.screen && !(is_core && loading.screen(device, name))) return nullptr;
+        return loading.get_device_proc_addr(device, name);
+    };
+    const PFN_vkGetDeviceProcAddr previous = std::exchange(vkGetDeviceProcAddr, load);
     VolkDeviceTable table{};
     volkLoadDeviceTable(&table, borrowed.device);
     vkGetDeviceProcAddr = previous;
@@ -45,9 +54,8 @@ void check(VkResult result, std::string_view action) {
 }
 
 Properties query_properties(const BorrowedDevice& borrowed) {
-    if (borrowed.instance == VK_NULL_HANDLE || borrowed.physical_device == VK_NULL_HANDLE ||
-        borrowed.device == VK_NULL_HANDLE || borrowed.get_instance_proc_addr == nullptr ||
-        borrowed.get_device_proc_addr == nullptr) {
+    if (borrowed.physical_device == VK_NULL_HANDLE || borrowed.device == VK_NULL_HANDLE ||
+        borrowed.get_instance_proc_addr == nullptr || borrowed.get_device_proc_addr == nullptr) {
         throw Error(Fault::invalid_argument, "a Vulkan handle or entry point is null");
     }
     Properties result;

@@ -1,8 +1,10 @@
 #include "engine/base/target.hpp"
 
+#include "common/layer_proof.hpp"
 #include "engine/base/context.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace d4r::engine {
 namespace {
@@ -28,25 +30,21 @@ const BackendSet& set_of(Backend backend) {
 
 /// The side of the largest square f16 product that our shaders can use, or 0.
 uint32_t matrix_size(const BorrowedDevice& device) {
-    const auto query = reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
-        device.get_instance_proc_addr(device.instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
-    uint32_t count = 0;
-    if (query == nullptr || query(device.physical_device, &count, nullptr) != VK_SUCCESS) {
-        return 0;
-    }
-    std::vector<VkCooperativeMatrixPropertiesKHR> shapes(
-        count, {.sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
-    vk::check(query(device.physical_device, &count, shapes.data()), "list cooperative matrix shapes");
-
-    const auto offers = [&](uint32_t size, VkComponentTypeKHR sum) {
-        return std::ranges::any_of(shapes, [&](const VkCooperativeMatrixPropertiesKHR& shape) {
-            return shape.MSize == size && shape.NSize == size && shape.KSize == size &&
-                   shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-                   shape.CType == sum && shape.ResultType == sum && shape.scope == VK_SCOPE_SUBGROUP_KHR;
-        });
+    using layer_proof::Product;
+    const std::vector<Product> known = layer_proof::list_products(
+        device.physical_device,
+        reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
+            device.get_instance_proc_addr(device.instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR")));
+    // Only an instance gives that command, so without one the layer must say.
+    const auto offers = [&](Product product) {
+        return device.instance
+                   ? std::ranges::count(known, product) != 0
+                   : layer_proof::ask_layer(device.get_device_proc_addr, device.device, layer_proof::Question::product,
+                                            std::bit_cast<uint64_t>(product)) == 1;
     };
-    for (const uint32_t size : {16U, 8U}) {
-        if (offers(size, VK_COMPONENT_TYPE_FLOAT16_KHR) && offers(size, VK_COMPONENT_TYPE_FLOAT32_KHR)) {
+    for (const uint16_t size : {16, 8}) {
+        if (offers({size, size, size, VK_COMPONENT_TYPE_FLOAT16_KHR}) &&
+            offers({size, size, size, VK_COMPONENT_TYPE_FLOAT32_KHR})) {
             return size;
         }
     }

@@ -19,9 +19,10 @@ public:
     virtual void prepare_weights(const vk::Commands& /*commands*/) const {}
     /// What depends only on the frame's constants, so that it can run beside the exposure stage.
     virtual void record_conditions(const vk::Commands& /*commands*/, const glsl::StageConstants& /*frame*/) const {}
-    virtual void record(const vk::Commands& commands, size_t turn) const = 0;
+    /// `tokens` is the frame's grid, which may be smaller than the memory's.
+    virtual void record(const vk::Commands& commands, size_t turn, VkExtent2D tokens) const = 0;
     /// The last layers, if the reconstruction does not run them itself. Ends with a barrier if there are any.
-    virtual void record_head(const vk::Commands& /*commands*/) const {}
+    virtual void record_head(const vk::Commands& /*commands*/, VkExtent2D /*tokens*/) const {}
 };
 
 /// What the features of a device share.

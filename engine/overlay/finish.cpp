@@ -60,6 +60,7 @@ void Finish::record(const vk::Commands& commands, size_t turn, VkDescriptorSet g
                                            .jitter = stages.jitter,
                                            .motion_scale = stages.motion_scale,
                                            .motion_bias = stages.motion_bias,
+                                           .pixel_uv = stages.pixel_uv,
                                            .view = static_cast<uint32_t>(look.view)};
     commands.barrier();
     pass_->record(commands, look.view == View::picture ? sharpen_shader : debug_view_shader, {sets_[turn], game_set},

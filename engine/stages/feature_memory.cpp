@@ -67,9 +67,10 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
 std::vector<vk::Descriptor> game_descriptors(const Frame& frame, std::span<const vk::Image> placeholders) {
     std::vector<vk::Descriptor> list;
     list.reserve(glsl::BIND_OUTPUT + typed_output_formats.size());
-    // A binding whose image is absent is not read, but must still be valid.
-    for (const ImageRegion& input : {frame.colour, frame.depth, frame.motion, frame.exposure.value_or(frame.colour),
-                                     frame.bias_current.value_or(frame.colour)}) {
+    // A binding whose image is absent is of no account, but must still be valid.
+    for (const ImageRegion& input :
+         {frame.colour, frame.depth.value_or(frame.colour), frame.motion, frame.exposure.value_or(frame.colour),
+          frame.bias_current.value_or(frame.colour)}) {
         list.emplace_back(VkDescriptorImageInfo{VK_NULL_HANDLE, input.view, input.layout});
     }
     const VkDescriptorImageInfo output{VK_NULL_HANDLE, frame.output.view, VK_IMAGE_LAYOUT_GENERAL};

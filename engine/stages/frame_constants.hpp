@@ -6,12 +6,15 @@
 
 namespace d4r::engine {
 
-/// The frame's jitter in output pixels, which stay the same when the render size changes.
-[[nodiscard]] glsl::vec2 output_jitter(const UpscalerDesc& desc, const Frame& frame);
+/// What a frame's constants need to know of the one before. Zeros stand for a first frame.
+struct FramePlace {
+    glsl::vec2 jitter{};  ///< in output pixels, which stay the same when the render size changes
+    glsl::ivec2 output_size{};
+};
 
-/// `previous_jitter` is output_jitter() of the frame before.
-[[nodiscard]] glsl::StageConstants stage_constants(const UpscalerDesc& desc, const Frame& frame,
-                                                   glsl::vec2 previous_jitter);
+[[nodiscard]] FramePlace place_of(const UpscalerDesc& desc, const Frame& frame);
+
+[[nodiscard]] glsl::StageConstants stage_constants(const UpscalerDesc& desc, const Frame& frame, FramePlace previous);
 
 /// `previous_frame` is the number of the feature's frame before this one, or 0.
 [[nodiscard]] glsl::ExposureConstants exposure_constants(const UpscalerDesc& desc, const Frame& frame,

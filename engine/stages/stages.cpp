@@ -68,7 +68,8 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
-      exposure_(layout_, {.spirv = shader("exposure")}) {
+      exposure_(layout_, {.spirv = shader("exposure")}),
+      apron_(layout_, {.spirv = shader("apron")}) {
     const ProductForm form{caps_.halves, caps_.matrix_size, Terms::by_word};
     const auto pack = [&](const LayerShape& shape) {
         return shape.outputs != 0 ? pack_filter(model.convolution(shape).filter(), form, weights) : 0;
@@ -125,6 +126,13 @@ void Stages::reconstruct(const vk::Commands& commands, const StageSets& sets, co
     commands.dispatch(reconstruct_[upscale_alpha ? 1 : 0][density(constants)],
                       vk::divide_up<uint32_t>(constants.output_size[0], 4 * glsl::TILE_WIDTH),
                       vk::divide_up<uint32_t>(constants.output_size[1], 4 * tiling_.rows));
+}
+
+void Stages::extend_edges(const vk::Commands& commands, const StageSets& sets,
+                          const glsl::StageConstants& constants) const {
+    commands.bind(layout_, {sets.own, sets.game});
+    commands.push(layout_, constants);
+    commands.dispatch(apron_, vk::divide_up<uint32_t>(std::ranges::max(constants.output_size) + glsl::APRON, 2), 1, 2);
 }
 
 }  // namespace d4r::engine

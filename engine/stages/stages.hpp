@@ -48,6 +48,8 @@ public:
                VkExtent2D tokens) const;
     void reconstruct(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants,
                      bool upscale_alpha) const;
+    /// After the reconstruction of a picture that does not fill the feature's images.
+    void extend_edges(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants) const;
 
 private:
     /// For frames with few render samples, and for any; glsl::DENSE_STEP divides them.
@@ -66,6 +68,7 @@ private:
     vk::SetLayout game_layout_;
     vk::PipelineLayout layout_;
     vk::Pipeline exposure_;
+    vk::Pipeline apron_;
     Pipelines input_;
     std::array<Pipelines, 2> reconstruct_;  ///< without and with alpha
 };

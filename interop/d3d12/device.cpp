@@ -1,7 +1,7 @@
 // Frames are recorded into the Vulkan command buffer behind the game's own command list.
 #include "interop/d3d12/device.hpp"
 
-#include "interop/d3d12/features.hpp"
+#include "common/device_features.hpp"
 #include "interop/d3d12/recording.hpp"
 #include "interop/vulkan/gpu.hpp"
 
@@ -66,8 +66,10 @@ public:
 
     [[nodiscard]] uint32_t enabled_features() const override {
         const VkPhysicalDeviceFeatures2* enabled = nullptr;
+        if (FAILED(interop_->GetDeviceFeatures(&enabled))) return Device::enabled_features();
+        // The list of extensions would mislead: without FP8 matrices, vkd3d-proton 3 enables it but not its feature.
         return Device::enabled_features() |
-               (SUCCEEDED(interop_->GetDeviceFeatures(&enabled)) ? feature_bits(*enabled) : 0);
+               features::enabled(enabled, VK_API_VERSION_1_3, [](const char*) { return true; });
     }
 
     std::unique_ptr<Loan> borrow(void* commands, const Frame& frame, VkExtent2D /*output*/) override {

@@ -45,8 +45,7 @@ enum class Kind : uint32_t {
 };
 
 using interop::Role;
-/// Indexed by Role.
-inline constexpr std::array role_names{"colour", "depth", "motion", "output", "exposure", "bias"};
+using interop::role_names;
 
 /// The part of a game's texture that a frame reads or writes.
 struct Image {

@@ -99,7 +99,7 @@ private:
 };
 
 void check_frame(const Call& call) {
-    for (const Role role : {Role::colour, Role::depth, Role::motion, Role::output}) {
+    for (const Role role : {Role::colour, Role::motion, Role::output}) {
         if (!call.image(role)) damaged(std::string("a frame lacks its ") + role_names.at(static_cast<size_t>(role)));
     }
     const auto lacks_texels = [](const Image& image) { return image.role != Role::output && image.stored_bytes == 0; };

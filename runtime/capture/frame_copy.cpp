@@ -57,12 +57,13 @@ const vk::Pipeline* CopyKernels::pipeline(const Image& image) {
 
 FrameCopy::FrameCopy(CopyKernels& kernels, const engine::UpscalerDesc& desc, const engine::Frame& frame)
     : kernels_(kernels) {
+    const VkExtent2D output = frame.output_within(desc.output);
     add(Role::colour, frame.colour, frame.render);
-    add(Role::depth, frame.depth, frame.render);
-    add(Role::motion, frame.motion, desc.motion_at_render_size ? frame.render : desc.output);
+    if (frame.depth) add(Role::depth, *frame.depth, frame.render);
+    add(Role::motion, frame.motion, desc.motion_at_render_size ? frame.render : output);
     if (frame.exposure) add(Role::exposure, *frame.exposure, {1, 1});
     if (frame.bias_current) add(Role::bias_current, *frame.bias_current, frame.render);
-    add(Role::output, frame.output, desc.output);
+    add(Role::output, frame.output, output);
 }
 
 void FrameCopy::add(Role role, const engine::ImageRegion& region, VkExtent2D size) {

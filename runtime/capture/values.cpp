@@ -29,6 +29,10 @@ void each_value(interop::Frame& frame, const Visit& visit) {
     visit("motion_scale.y", frame.motion_scale[1]);
     visit("pre_exposure", frame.pre_exposure);
     visit("exposure_scale", frame.exposure_scale);
+    visit("output.width", frame.output_size.width);
+    visit("output.height", frame.output_size.height);
+    visit("fixed_exposure", frame.fixed_exposure);
+    visit("mask_limit", frame.mask_limit);
     visit("reset", frame.reset);
     visit("sharpness", frame.sharpness);
     visit("view", frame.view);

@@ -1,6 +1,8 @@
 #include "runtime/capture/writer.hpp"
 
+#include <fcntl.h>
 #include <fmt/chrono.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
@@ -36,6 +38,18 @@ struct Job {
     }
 };
 
+/// Makes the file, unless there is one: another of our libraries in this process counts its captures from 1 too.
+bool is_taken(const std::filesystem::path& file) {
+    constexpr int flags = O_WRONLY | O_CREAT | O_EXCL;
+    constexpr int mode = 0666;
+#ifdef _WIN32
+    const int made = _wopen(file.c_str(), flags, mode & 0600);
+#else
+    const int made = open(file.c_str(), flags, mode);
+#endif
+    return made < 0 ? errno == EEXIST : (close(made), false);
+}
+
 std::filesystem::path new_file_in(const std::filesystem::path& folder) {
     static std::atomic<uint32_t> captures = 0;
     std::error_code error;
@@ -45,7 +59,7 @@ std::filesystem::path new_file_in(const std::filesystem::path& folder) {
     do {
         file = folder / executable_path().stem();
         file += fmt::format("-{:%Y%m%d-%H%M%S}-{}{}", fmt::gmtime(std::time(nullptr)), ++captures, file_extension);
-    } while (std::filesystem::exists(file, error));
+    } while (is_taken(file));
     return file;
 }
 

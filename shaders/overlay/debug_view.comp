@@ -44,6 +44,7 @@ vec3 show_motion(ivec2 pixel) {
 // Near is white. Depth buffers hold about 1 / distance, so each doubling of the distance is one even step.
 vec3 show_depth(ivec2 pixel) {
     const float depth = texelFetch(depth_image, frame.depth_origin + render_texel(pixel), 0).x;
+    if (has(FLAG_NO_DEPTH)) return vec3(0);
     if (!(depth >= 0 && depth <= 1)) return BROKEN;
     const float nearness = has(FLAG_DEPTH_INVERTED) ? depth : 1 - depth;
     return vec3(max(1 + log2(max(nearness, 1e-30)) / DEPTH_STOPS, 0));
@@ -51,10 +52,10 @@ vec3 show_depth(ivec2 pixel) {
 
 // Red, over a grey picture, for the share of its gathered weight that a pixel has lost in this frame.
 vec3 show_rejection(ivec2 pixel, vec3 colour) {
-    const vec2 was = (vec2(pixel) + 0.5 + read_motion(pixel)) / vec2(frame.output_size);
+    const vec2 was = vec2(pixel) + 0.5 + read_motion(pixel);
     float lost = 1;
-    if (exposure.reset == 0 && all(greaterThan(was, vec2(0))) && all(lessThan(was, vec2(1)))) {
-        const float before = textureLod(old_history, was, 0).a;
+    if (exposure.reset == 0 && all(greaterThan(was, vec2(0))) && all(lessThan(was, vec2(frame.output_size)))) {
+        const float before = textureLod(old_history, was * frame.pixel_uv, 0).a;
         lost = clamp(1 - texelFetch(new_history, pixel, 0).a / max(before, 1e-4), 0, 1);
     }
     float grey = dot(colour, vec3(0.25, 0.5, 0.25));

@@ -27,6 +27,7 @@ struct PictureConstants {
     vec2 jitter;
     vec2 motion_scale;
     vec2 motion_bias;
+    vec2 pixel_uv;
     uint view;
 };
 

@@ -70,7 +70,7 @@ bool is_near(float a, float b) { return abs(log2(a / b)) < HUGE_JUMP; }
 
 void main() {
     const bool hdr = (frame.flags & FLAG_HDR) != 0;
-    float given = 0;
+    float given = frame.fixed_exposure * frame.exposure_scale;
     if ((frame.flags & FLAG_GIVEN_EXPOSURE) != 0) {
         given = texelFetch(exposure_image, frame.exposure_origin, 0).x * frame.exposure_scale;
     }

@@ -14,7 +14,7 @@ float fourth_channel(vec3 working, float alpha) { return lightness(working); }
 float read_mask(vec2 position) {
     if (!has(FLAG_MASK)) return 0;
     const float mask = texelFetch(mask_image, frame.mask_origin + clamp_to_render(ivec2(floor(position))), 0).x;
-    return mask > 0 ? min(mask, 1) : 0;
+    return mask > 0 ? min(mask, 1 - float(frame.flags >> MASK_CUT_BIT) / 255) : 0;
 }
 
 // As the guide will hold it; an image store might round another way.

@@ -21,7 +21,7 @@ Surface front_surface(ivec2 quad) {
         front = other.z > front.z ? other : front;
     }
     const Surface sampled = sampled_surface(render_position(quad));
-    [[dont_flatten]] if (exposure.reset != 0 || !(front.z > sampled.depth + MISSED_DEPTH)) return sampled;
+    [[dont_flatten]] if (exposure.reset != 0 || has(FLAG_RESIZED) || !(front.z > sampled.depth + MISSED_DEPTH)) return sampled;
     const vec3 source = read_old_guide(ivec2(floor(vec2(quad) + 0.5 + 0.5 * front.xy)));
     const bool missed = apart(source.xy, front.xy) < 0.5 && source.z > sampled.depth + MISSED_DEPTH;
     // A surface that stays unseen sinks into the background.

@@ -49,6 +49,12 @@ const uint FLAG_OUTPUT_SIZE_MOTION = 8;
 const uint FLAG_MASK = 16;
 const uint FLAG_GIVEN_EXPOSURE = 32;
 const uint FLAG_RESET = 64;
+const uint FLAG_NO_DEPTH = 128;
+const uint FLAG_RESIZED = 256;  // the old images have another size, and are read stretched
+const uint MASK_CUT_BIT = 24;   // from here the flags hold how far the mask's limit is below 1, in 255ths
+
+// Around a picture that does not fill its images, its edge is repeated this far, as the sampler would.
+const uint APRON = 32;
 
 struct StageConstants {
     vec2 step;   // render pixels for each output pixel
@@ -79,6 +85,21 @@ struct ExposureConstants {
     uint previous_frame;  // the progress word holds this unless that frame was never submitted
     float pre_exposure;
     float exposure_scale;
+    float fixed_exposure;  // in place of an image; 0 if there is none
+};
+
+const uint MASK_GROUP = 8;  // texels along each side of a workgroup
+const uint MASK_TONE_MAP = 1;
+const uint MASK_INVERSE_TONE_MAP = 2;
+const uint MASK_THRESHOLD = 4;
+const uint MASK_LARGEST_CHANNEL = 8;
+
+struct MaskConstants {
+    ivec2 size;
+    uint flags;
+    float scale;
+    float cutoff;
+    float binary_value;
 };
 
 // Written by the exposure stage, for the other stages and for the next frame.

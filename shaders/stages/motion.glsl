@@ -53,6 +53,12 @@ Surface sampled_surface(vec2 position) {
         front_nearness = nearer ? nearness : front_nearness;
     }
 
+    // Vectors that come without depth are dilated, so the game has chosen the front surface already.
+    [[dont_flatten]] if (has(FLAG_NO_DEPTH)) {
+        front_motion = fraction.y < 0.5 ? (fraction.x < 0.5 ? motions[0] : motions[1]) : (fraction.x < 0.5 ? motions[2] : motions[3]);
+        front_nearness = 1;
+    }
+
     vec3 sum = vec3(0);
     float split = 0;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
@@ -61,6 +67,11 @@ Surface sampled_surface(vec2 position) {
         const float gap = apart(motions[n], front_motion);
         sum += (area + 1e-3) * clamp(1 - 2 * gap, 0, 1) * vec3(motions[n], 1);
         split += area * gap;
+    }
+    // Dilated vectors change a texel away from the edge that they belong to, so even a far sample's gap counts.
+    [[dont_flatten]] if (has(FLAG_NO_DEPTH)) {
+        split = 0;
+        [[unroll]] for (uint n = 0; n < 4; ++n) split += apart(motions[n], front_motion);
     }
     return Surface(sum.xy / sum.z, log2(min(front_nearness, 1)), split, false);
 }

@@ -94,20 +94,22 @@ void add_upscaler(CLI::App& command, Wishes& wishes) {
 void add_host(CLI::App& command, client::HostOptions& host) {
     command.add_option("--device", host.device.gpu, "GPU by index or by part of its name [a discrete one first]")
         ->type_name("GPU");
-    add_path(command, "--library", host.library, "NGX library to load [the one that came with this program]")
+    add_path(command, "--library", host.library, "The library to load [the one that came with this program]")
         ->type_name("FILE");
     command.add_flag("-v,--verbose", host.echo_log, "Show the library's log");
 }
 
 void add_common(CLI::App& command, client::HostOptions& host, client::FeatureDesc& game) {
     add_upscaler(command, game);
+    add_choice(command, "--abi", host.front, client::all_fronts,
+               "The calls to make: NGX's, FidelityFX's, XeSS's or d4r's own");
     command.add_flag("--auto-exposure", game.auto_exposure, "Let the library meter each frame, in place of exposure 1");
     add_host(command, host);
 }
 
 /// A game that knows nothing of d4r's keys leaves it to the layer to prove what its device can do.
 void add_game_kind(CLI::App& command, client::HostOptions& host) {
-    add_choice(command, "--api", host.device.api, client::all_apis, "The graphics API to call NGX through");
+    add_choice(command, "--api", host.device.api, client::all_apis, "The graphics API to make the calls with");
     command.add_flag_callback(
         "--plain-device", [&host] { host.device.features = 0; },
         "Enable no optional Vulkan feature, as a game that does not know d4r");
@@ -137,6 +139,9 @@ void add_upscale(CLI::App& app) {
         ->required();
     add_path(command, "-o,--folder", options->folder, "Write DIR/output-NNN.exr for every frame")->type_name("DIR");
     command.add_flag("--score", options->score, "Print psnr, psnr_early and tpsnr against the references, as JSON");
+    command.add_flag_callback(
+        "--no-depth", [options] { options->game.motion_at_render_size = false; },
+        "Give no depth, and dilated motion at the output size, as Unreal does to XeSS");
     add_common(command, options->host, options->game);
     add_game_kind(command, options->host);
     command.footer("Example: d4r upscale my-sequence -o out --preset E\ndocs/cli.md describes the sequence format.");
@@ -205,7 +210,8 @@ int fail(const char* message, int status) {
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("An open replacement for NGX super resolution: try it, measure it, or put it into a game.", "d4r");
+    CLI::App app("An open upscaler for games with FSR, XeSS or DLSS: try it, measure it, or put it into a game.",
+                 "d4r");
     app.set_version_flag("--version", "d4r " D4R_VERSION);
     app.require_subcommand(0, 1);
     add_demo(app);

@@ -31,7 +31,10 @@ Scores upscale_frames(Game& game, const Sequence& sequence, const UpscaleOptions
     Scorer scorer;
     for (size_t index = 0; index < sequence.frames.size(); ++index) {
         const SequenceFrame& frame = sequence.frames[index];
-        game.evaluate(read_input(sequence, frame));
+        Frame input = read_input(sequence, frame);
+        if (!options.game.motion_at_render_size)
+            input = without_depth(std::move(input), sequence.output, sequence.depth_inverted);
+        game.evaluate(input);
         const Image output = game.read_output();
         if (!options.folder.empty()) {
             write_exr(options.folder / fmt::format("output-{:03}.exr", index), output, rgb_channels);

@@ -3,8 +3,25 @@
 
 #include "tools/client/device.hpp"
 #include "tools/client/frame.hpp"
+#include "tools/client/log.hpp"
 
 namespace d4r::client {
+
+/// The ABIs, each of which has a library of its own.
+enum class Front : uint8_t { ngx, ffx, xess, d4r };
+inline constexpr Front all_fronts[] = {Front::ngx, Front::ffx, Front::xess, Front::d4r};
+
+[[nodiscard]] constexpr std::string_view name(Front front) {
+    return std::array{"ngx", "ffx", "xess", "d4r"}.at(static_cast<size_t>(front));
+}
+
+/// What a Vulkan game gives to the library. Null stands for the loader's own.
+struct VulkanLoaders {
+    PFN_vkGetInstanceProcAddr instance = nullptr;
+    PFN_vkGetDeviceProcAddr device = nullptr;
+};
+
+// An ABI leaves out whatever it has no place for.
 
 struct FeatureDesc {
     Size render;
@@ -29,20 +46,28 @@ struct Region {
 struct FrameDesc {
     Region colour, depth, motion, mask, exposure, output;
     Size render;
+    Size output_size;  ///< zero: that of creation
     FrameValues values;
     /// A VkQueryPool, in which the library writes a timestamp before its stages and one after each.
     void* timestamp_pool = nullptr;
     uint32_t first_timestamp = 0;
 };
 
+/// 0 for success, and else the ABI's own number.
+using Code = int32_t;
+
 /// Destroying it releases it. `commands` is what a Device::Recorder gets.
 class Feature {
 public:
     virtual ~Feature() = default;
 
+    [[nodiscard]] virtual Code attempt_create(void* commands) = 0;
+    void create(void* commands) { check(attempt_create(commands), "create the upscaler"); }
+    [[nodiscard]] virtual bool is_live() const = 0;
     /// States the frame that evaluate() records, until the next call.
     virtual void bind(const FrameDesc& frame) = 0;
-    virtual void evaluate(void* commands) = 0;
+    [[nodiscard]] virtual Code attempt_frame(void* commands) = 0;
+    void evaluate(void* commands) { check(attempt_frame(commands), "upscale a frame"); }
     virtual void release() = 0;
 
     // What the library chose.
@@ -57,7 +82,17 @@ class Abi {
 public:
     virtual ~Abi() = default;
 
-    [[nodiscard]] virtual std::unique_ptr<Feature> create(void* commands, const FeatureDesc& desc) = 0;
+    /// Comes before any feature. The library's lines go to hear().
+    virtual void start(VulkanLoaders loaders) = 0;
+    virtual void stop() noexcept {}
+
+    /// One that is not yet created.
+    [[nodiscard]] virtual std::unique_ptr<Feature> prepare(const FeatureDesc& desc) = 0;
+    [[nodiscard]] std::unique_ptr<Feature> create(void* commands, const FeatureDesc& desc) {
+        std::unique_ptr<Feature> feature = prepare(desc);
+        feature->create(commands);
+        return feature;
+    }
     /// The library's own count, for all of its features.
     [[nodiscard]] virtual uint64_t memory_bytes() const = 0;
 };

@@ -14,16 +14,20 @@ std::byte* map(ID3D12Resource& buffer) {
 
 D3D12_RESOURCE_FLAGS flags_of(const TextureDesc& desc) {
     D3D12_RESOURCE_FLAGS flags = D3D12_RESOURCE_FLAG_NONE;
-    if (desc.format.kind != Format::Kind::colour) flags |= D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL;
+    if (desc.format.kind != Format::Kind::colour) return D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL;
     if (desc.usage.is_writable() || desc.usage.is_target) flags |= D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
     if (desc.usage.is_target) flags |= D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET;
     if (desc.usage.is_simultaneous) flags |= D3D12_RESOURCE_FLAG_ALLOW_SIMULTANEOUS_ACCESS;
     return flags;
 }
 
-D3D12_RESOURCE_STATES state_of(const Usage& usage) {
-    if (usage.state == Usage::State::render_target) return D3D12_RESOURCE_STATE_RENDER_TARGET;
-    return usage.is_writable() ? D3D12_RESOURCE_STATE_UNORDERED_ACCESS : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
+D3D12_RESOURCE_STATES state_of(const TextureDesc& desc) {
+    if (desc.usage.state == Usage::State::render_target) {
+        return desc.format.kind == Format::Kind::colour ? D3D12_RESOURCE_STATE_RENDER_TARGET
+                                                        : D3D12_RESOURCE_STATE_DEPTH_WRITE;
+    }
+    return desc.usage.is_writable() ? D3D12_RESOURCE_STATE_UNORDERED_ACCESS
+                                    : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
 }
 
 class D3D12Texture final : public Texture {
@@ -39,7 +43,7 @@ public:
                                             .Format = static_cast<DXGI_FORMAT>(desc.format.dxgi),
                                             .SampleDesc = {.Count = 1},
                                             .Flags = flags_of(desc)},
-                                           D3D12_HEAP_TYPE_DEFAULT, state_of(desc.usage))) {
+                                           D3D12_HEAP_TYPE_DEFAULT, state_of(desc))) {
         if (desc.format.kind != Format::Kind::depth_stencil) return;
         const UINT stencil = levels_of(desc) * layers_of(desc);
         write({stencil, DXGI_FORMAT_R8_TYPELESS, desc.size.width}, stencil_noise(desc.size));
@@ -105,9 +109,9 @@ private:
                 barrier.Transition = {resource_.Get(), D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES, from, to};
                 list.ResourceBarrier(1, &barrier);
             };
-            transition(state_of(desc().usage), state);
+            transition(state_of(desc()), state);
             list.CopyTextureRegion(writes ? &texture : &rows, 0, 0, 0, writes ? &rows : &texture, nullptr);
-            transition(state, state_of(desc().usage));
+            transition(state, state_of(desc()));
         });
     }
 

@@ -31,6 +31,8 @@ struct DeviceOptions {
     bool timeline_semaphores = false;              ///< for VulkanCommands::submit_held()
     bool pipeline_statistics = false;
     std::vector<const char*> extensions;  ///< further ones, of the device
+    /// Lets a library add to what the device will be created with.
+    std::function<void(VkInstance, VkPhysicalDevice, void*& chain, std::vector<const char*>& extensions)> amend;
 };
 
 /// Whether DeviceOptions::gpu names this GPU.
@@ -47,7 +49,7 @@ struct Usage {
 
     State state = State::sampled;     ///< in which it rests between calls
     Storage storage = Storage::real;  ///< whether shaders can write one that rests as storage
-    bool is_target = false;           ///< on Direct3D it can be rendered to and written, whatever its state
+    bool is_target = false;           ///< it can be rendered to and written, whatever its state
     bool is_simultaneous = false;     ///< on Direct3D 12 it keeps one layout
     bool has_siblings = false;        ///< further mip levels and layers; on Vulkan the view is of a later one of each
     bool views_stencil = false;       ///< on Vulkan the view is the one that is rendered to

@@ -3,23 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "tools/client/error.hpp"
 
 namespace d4r::client {
-namespace {
-
-float radical_inverse(uint32_t index, uint32_t base) {
-    float result = 0;
-    float weight = 1;
-    for (; index != 0; index /= base) {
-        weight /= static_cast<float>(base);
-        result += weight * static_cast<float>(index % base);
-    }
-    return result;
-}
-
-}  // namespace
 
 void check_sizes(Size render, Size output) {
     if (std::min(output.width, output.height) < min_output_length ||
@@ -33,8 +21,32 @@ void check_sizes(Size render, Size output) {
     }
 }
 
-Jitter halton_jitter(uint32_t index) {
-    return {radical_inverse(index + 1, 2) - 0.5F, radical_inverse(index + 1, 3) - 0.5F};
+Frame without_depth(Frame frame, Size output, bool depth_inverted) {
+    const Size render = frame.colour.size();
+    const std::array scale{static_cast<float>(output.width) / static_cast<float>(render.width),
+                           static_cast<float>(output.height) / static_cast<float>(render.height)};
+    const auto texel_under = [&](uint32_t pixel, size_t axis, int step, uint32_t length) {
+        const float position = (static_cast<float>(pixel) + 0.5F) / scale.at(axis) + frame.values.jitter.at(axis);
+        return static_cast<uint32_t>(
+            std::clamp(position + static_cast<float>(step), 0.0F, static_cast<float>(length - 1)));
+    };
+    frame.motion = paint(output, 2, [&](uint32_t x, uint32_t y) {
+        Texel motion{};
+        float nearest = -INFINITY;
+        for (const int down : {0, -1, 1}) {
+            for (const int right : {0, -1, 1}) {
+                const uint32_t u = texel_under(x, 0, right, render.width);
+                const uint32_t v = texel_under(y, 1, down, render.height);
+                const float nearness = depth_inverted ? frame.depth.at(u, v, 0) : -frame.depth.at(u, v, 0);
+                if (nearness <= nearest) continue;
+                nearest = nearness;
+                motion = {frame.motion.at(u, v, 0) * scale[0], frame.motion.at(u, v, 1) * scale[1]};
+            }
+        }
+        return motion;
+    });
+    frame.depth = {};
+    return frame;
 }
 
 uint32_t jitter_phases(Size render, Size output) {

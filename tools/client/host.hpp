@@ -11,9 +11,10 @@ class VulkanDevice;
 
 struct HostOptions {
     DeviceOptions device;
+    Front front = Front::ngx;
     std::string library;  ///< a UTF-8 path; empty: find_library()
     bool echo_log = false;
-    bool initialise = true;  ///< else Init and Shutdown are the caller's to call
+    bool initialise = true;  ///< else the ABI is the caller's to start and stop
 };
 
 /// Outlives all that is made on it.
@@ -25,18 +26,20 @@ public:
     Host& operator=(const Host&) = delete;
 
     [[nodiscard]] Device& device() const { return *device_; }
-    [[nodiscard]] Abi& abi() const;
+    [[nodiscard]] Abi& abi() const { return *abi_; }
+    [[nodiscard]] Front front() const { return front_; }
 
     // For callers that make calls of their own.
     [[nodiscard]] const Library& library() const { return *library_; }
-    [[nodiscard]] Ngx& ngx() const { return *ngx_; }
-    /// Only where that is the API.
+    // Only where that is the ABI, or the API.
+    [[nodiscard]] Ngx& ngx() const;
     [[nodiscard]] VulkanDevice& vulkan() const;
 
 private:
     std::unique_ptr<Library> library_;
     std::unique_ptr<Device> device_;
-    std::unique_ptr<Ngx> ngx_;
+    std::unique_ptr<Abi> abi_;
+    Front front_;
     bool shuts_down_;
 };
 

@@ -21,8 +21,9 @@ namespace d4r::client {
 namespace {
 
 #ifdef _WIN32
-constexpr const char* library_name = "_nvngx.dll";
-constexpr std::array library_folders{".", "../windows", D4R_LIBDIR_FROM_BINDIR, "../../ngx_shim"};
+constexpr std::array built_libraries{"ngx_shim/_nvngx.dll", "ffx_shim/amd_fidelityfx_vk.dll", "xess_shim/libxess.dll",
+                                     "sdk/d4r.dll"};
+constexpr std::array library_folders{".", "../windows", D4R_LIBDIR_FROM_BINDIR};
 
 void* open_module(const std::filesystem::path& path) {
     return LoadLibraryW(path.c_str());
@@ -38,8 +39,9 @@ std::string loader_error(const std::filesystem::path& path) {
     return fmt::format("{}: {}", to_string(path), std::system_category().message(code));
 }
 #else
-constexpr const char* library_name = "libnvidia-ngx.so.1";
-constexpr std::array library_folders{D4R_LIBDIR_FROM_BINDIR, "../../ngx_shim"};
+constexpr std::array built_libraries{"ngx_shim/libnvidia-ngx.so.1", "ffx_shim/libamd_fidelityfx_vk.so",
+                                     "xess_shim/libxess.so", "sdk/libd4r.so"};
+constexpr std::array library_folders{D4R_LIBDIR_FROM_BINDIR};
 
 void* open_module(const std::filesystem::path& path) {
     return dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -68,9 +70,19 @@ std::filesystem::path executable_path() {
 #endif
 }
 
-std::filesystem::path find_library() {
+std::filesystem::path built_library(Front front, Api api) {
+    if (front == Front::ffx && api == Api::d3d12) return "ffx_shim/amd_fidelityfx_dx12.dll";
+    if (front == Front::xess && api == Api::d3d11) return "xess_shim/libxess_dx11.dll";
+    return built_libraries.at(static_cast<size_t>(front));
+}
+
+std::filesystem::path find_library(Front front, Api api) {
+    const std::filesystem::path built = built_library(front, api);
+    const std::string library_name = built.filename().string();
+    std::vector<std::filesystem::path> folders(library_folders.begin(), library_folders.end());
+    folders.push_back("../.." / built.parent_path());
     std::vector<std::string> tried;
-    for (const char* relative : library_folders) {
+    for (const std::filesystem::path& relative : folders) {
         const std::filesystem::path folder = (executable_path().parent_path() / relative).lexically_normal();
         if (std::error_code ignored; std::filesystem::exists(folder / library_name, ignored)) {
             return folder / library_name;
@@ -81,8 +93,8 @@ std::filesystem::path find_library() {
 }
 
 // The path is made absolute because a bare name would search the system, and might find NVIDIA's library.
-Library::Library(const std::filesystem::path& path)
-    : path_(std::filesystem::absolute(path)), module_(nullptr, close_module) {
+Library::Library(const std::filesystem::path& path, Front front)
+    : path_(std::filesystem::absolute(path)), front_(front), module_(nullptr, close_module) {
     // The loader would wait on a pipe for ever.
     if (std::error_code missing; std::filesystem::is_other(path_, missing)) std::ignore = open_file(path_);
     module_.reset(open_module(path_));
@@ -94,7 +106,9 @@ void* Library::symbol(const char* name) const {
 }
 
 void Library::refuse(std::string_view missing_export) const {
-    throw FileError(path_, fmt::format("is not an NGX library: it does not export {}", missing_export));
+    constexpr std::array kinds{"an NGX library", "a FidelityFX library", "d4r's XeSS library", "d4r's own library"};
+    throw FileError(
+        path_, fmt::format("is not {}: it does not export {}", kinds.at(static_cast<size_t>(front_)), missing_export));
 }
 
 }  // namespace d4r::client

@@ -4,22 +4,26 @@ libdir_from_bindir = import('fs').relative_to(
 )
 
 # The test game without a command line, for d4r, the other tools and the tests.
-client_public_deps = [ngx_abi_dep, volk_dep, fmt_dep]
+client_public_deps = [ngx_abi_dep, ffx_abi_dep, xess_abi_dep, sdk_abi_dep, volk_dep, fmt_dep]
 client_sources = files(
   'ball.cpp',
   'device.cpp',
   'exr.cpp',
+  'extended.cpp',
+  'ffx.cpp',
   'files.cpp',
   'frame.cpp',
   'game.cpp',
   'host.cpp',
   'image.cpp',
   'library.cpp',
+  'log.cpp',
   'looping_tile.cpp',
   'ngx.cpp',
   'png.cpp',
   'scene.cpp',
   'score.cpp',
+  'sdk.cpp',
   'sequence.cpp',
   'street_art.cpp',
   'targets.cpp',
@@ -27,6 +31,7 @@ client_sources = files(
   'vulkan_commands.cpp',
   'vulkan_device.cpp',
   'vulkan_texture.cpp',
+  'xess.cpp',
 )
 if is_windows
   client_sources += files(

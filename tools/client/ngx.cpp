@@ -1,7 +1,6 @@
 #include "tools/client/ngx.hpp"
 
 #include <cmath>
-#include <cstdio>
 #include <utility>
 
 #include "ngx/d3d.hpp"
@@ -16,19 +15,8 @@ namespace {
 using ngx::Result;
 namespace key = ngx::key;
 
-/// NGX's log callback has no context argument.
-thread_local std::string last_error;
-
-/// d4r logs a failure as "d4r error: CreateFeature: the reason (InvalidParameter)". Warnings are always shown.
-template <bool Echo>
-void on_log(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
-    constexpr std::string_view error_mark = "d4r error: ";
-    const std::string_view line = message;
-    if (line.starts_with(error_mark)) {
-        const size_t call_end = line.find(": ", error_mark.size());
-        last_error = line.substr(call_end == std::string_view::npos ? error_mark.size() : call_end + 2);
-    }
-    if (Echo || line.starts_with("d4r warning: ")) std::fprintf(stderr, "%s\n", message);
+Code code_of(Result result) {
+    return ngx::failed(result) ? static_cast<Code>(result) : 0;
 }
 
 /// The mode that a player would have picked to get these sizes.
@@ -56,16 +44,14 @@ int32_t create_flags(const FeatureDesc& desc) {
 
 }  // namespace
 
-ngx::CommonInfo capture_log(bool echo) {
-    return {.log = echo ? on_log<true> : on_log<false>,
-            .log_level = echo ? ngx::LogLevel::verbose : ngx::LogLevel::on,
+ngx::CommonInfo log_to_client() {
+    return {.log = [](const char* line, ngx::LogLevel, ngx::Feature) { hear(line); },
+            .log_level = is_log_echoed() ? ngx::LogLevel::verbose : ngx::LogLevel::on,
             .log_exclusive = true};
 }
 
 void check(ngx::Result result, std::string_view attempt) {
-    const std::string reason = std::exchange(last_error, {});
-    if (!ngx::failed(result)) return;
-    throw Error("cannot " + std::string(attempt) + ": " + (reason.empty() ? std::string(ngx::name(result)) : reason));
+    check(code_of(result), attempt);
 }
 
 /// The APIs differ only in the types of their pointers, but for the calls that name a Vulkan device.
@@ -110,12 +96,11 @@ Ngx::Ngx(const Library& library, Device& device) : device_(device) {
     }
 }
 
-std::unique_ptr<Feature> Ngx::create(void* commands, const FeatureDesc& desc) {
+std::unique_ptr<Feature> Ngx::prepare(const FeatureDesc& desc) {
     auto feature = std::make_unique<NgxFeature>(*this, desc);
     if (feature->parameters().get<int32_t>(key::available).value_or(0) == 0) {
         throw Error("the library does not offer super resolution on " + device_.name());
     }
-    feature->create(commands);
     return feature;
 }
 
@@ -216,8 +201,8 @@ Result NgxFeature::try_create(void* commands) {
     return ngx_.create_feature(commands, ngx::Feature::super_sampling, *parameters_, handle_);
 }
 
-void NgxFeature::create(void* commands) {
-    check(try_create(commands), "create the upscaler");
+Code NgxFeature::attempt_create(void* commands) {
+    return code_of(try_create(commands));
 }
 
 void NgxFeature::set_texture(const char* key, const Texture* texture) {
@@ -244,6 +229,10 @@ void NgxFeature::bind(const FrameDesc& frame) {
     parameters_->set(key::reset, static_cast<int32_t>(values.reset));
     if (values.pre_exposure) parameters_->set(key::pre_exposure, *values.pre_exposure);
     if (values.exposure_scale) parameters_->set(key::exposure_scale, *values.exposure_scale);
+    set_pair(*parameters_, key::output_size, frame.output_size.width, frame.output_size.height);
+    parameters_->set(key::without_depth, uint32_t{frame.depth.texture == nullptr});
+    if (values.fixed_exposure) parameters_->set(key::fixed_exposure, *values.fixed_exposure);
+    if (values.sharpness) parameters_->set(key::sharpening, *values.sharpness);
     parameters_->set(key::timestamp_pool, frame.timestamp_pool);
     parameters_->set(key::timestamp_first, frame.first_timestamp);
 }
@@ -252,8 +241,8 @@ Result NgxFeature::try_evaluate(void* commands) const {
     return ngx_.evaluate_feature(commands, handle_, *parameters_);
 }
 
-void NgxFeature::evaluate(void* commands) {
-    check(try_evaluate(commands), "upscale a frame");
+Code NgxFeature::attempt_frame(void* commands) {
+    return code_of(try_evaluate(commands));
 }
 
 void NgxFeature::release() {

@@ -11,9 +11,8 @@ namespace d4r::client {
 
 class Library;
 
-/// For Init: takes over the library's log, so that check() can say why a call failed. `echo` prints it to stderr too.
-[[nodiscard]] ngx::CommonInfo capture_log(bool echo);
-/// Throws Error if a call failed, with the last error that the library logged on this thread since the previous check.
+/// For Init: the lines go to hear(), and to no file.
+[[nodiscard]] ngx::CommonInfo log_to_client();
 void check(ngx::Result result, std::string_view attempt);
 
 using OwnedParameters = std::unique_ptr<ngx::Parameters, ngx::vulkan::DestroyParameters*>;
@@ -22,12 +21,6 @@ void set_pair(ngx::Parameters& parameters, ngx::key::Pair keys, auto x, auto y) 
     parameters.set(keys.x, x);
     parameters.set(keys.y, y);
 }
-
-/// What a Vulkan game gives to Init. Null stands for the loader's own.
-struct VulkanLoaders {
-    PFN_vkGetInstanceProcAddr instance = nullptr;
-    PFN_vkGetDeviceProcAddr device = nullptr;
-};
 
 /// A texture as NGX takes it.
 struct NgxResource {
@@ -42,7 +35,9 @@ class Ngx final : public Abi {
 public:
     Ngx(const Library& library, Device& device);
 
-    [[nodiscard]] std::unique_ptr<Feature> create(void* commands, const FeatureDesc& desc) override;
+    void start(VulkanLoaders loaders) override { check(init(log_to_client(), loaders), "initialise NGX"); }
+    void stop() noexcept override { shutdown(); }
+    [[nodiscard]] std::unique_ptr<Feature> prepare(const FeatureDesc& desc) override;
     [[nodiscard]] uint64_t memory_bytes() const override;
 
     [[nodiscard]] Device& device() const { return device_; }
@@ -81,9 +76,10 @@ public:
     NgxFeature(const NgxFeature&) = delete;
     NgxFeature& operator=(const NgxFeature&) = delete;
 
-    void create(void* commands);
+    [[nodiscard]] Code attempt_create(void* commands) override;
+    [[nodiscard]] bool is_live() const override { return handle_ != nullptr; }
     void bind(const FrameDesc& frame) override;
-    void evaluate(void* commands) override;
+    [[nodiscard]] Code attempt_frame(void* commands) override;
     void release() override;
 
     [[nodiscard]] ngx::Preset preset() const override;

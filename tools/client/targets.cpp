@@ -63,7 +63,7 @@ Image Canvas::read(Origin origin, Size size) {
 
 Targets::Targets(Device& device, Size output, Layout layout)
     : device_(device), output_size_(output), layout_(std::move(layout)) {
-    layout_.output.usage.state = Usage::State::storage;
+    if (!layout_.output.usage.is_target) layout_.output.usage.state = Usage::State::storage;
     frame_.output = provide(layout_.output, output_, output);
     frame_.exposure = write(layout_.exposure, exposure_, Frame{}.exposure);
 }

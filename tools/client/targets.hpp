@@ -32,7 +32,7 @@ struct Slot {
 
 struct Layout {
     Slot colour{formats::rgba16f}, depth{formats::r32f}, motion{formats::rg16f}, mask{}, exposure{formats::r32f};
-    Slot output{formats::rgba16f};  ///< rests as storage, whatever its usage says
+    Slot output{formats::rgba16f};  ///< rests as storage, unless it is a target that says otherwise
 };
 
 class Targets {

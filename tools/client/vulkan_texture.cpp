@@ -16,6 +16,21 @@ VkImageSubresourceRange range_of(const TextureDesc& desc) {
     return {aspects, desc.usage.has_siblings ? 1U : 0U, 1, desc.usage.has_siblings ? 2U : 0U, 1};
 }
 
+VkImageLayout layout_of(const TextureDesc& desc) {
+    if (desc.usage.state == Usage::State::storage) return VK_IMAGE_LAYOUT_GENERAL;
+    if (desc.usage.state == Usage::State::sampled) return VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    return desc.format.kind == Format::Kind::colour ? VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL
+                                                    : VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
+}
+
+VkImageUsageFlags usage_of(const TextureDesc& desc, bool stores) {
+    constexpr VkImageUsageFlags copied = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (!desc.usage.is_target) return copied | (stores ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT);
+    if (desc.format.kind != Format::Kind::colour)
+        return copied | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+    return copied | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+}
+
 void change_layout(const VulkanSurface& surface, VkCommandBuffer commands, VkImageLayout from, VkImageLayout to) {
     const VkImageMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -78,7 +93,7 @@ Texels VulkanSurface::download(const TextureDesc& desc) const {
 
 VulkanTexture::VulkanTexture(VulkanDevice& device, const TextureDesc& desc)
     : Texture(desc), surface_{.device = &device, .range = range_of(desc)} {
-    if (desc.usage.state != Usage::State::storage) surface_.layout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    surface_.layout = layout_of(desc);
     create_image(device);
     surface_.image = image();
     surface_.reset();
@@ -110,9 +125,7 @@ void VulkanTexture::create_image(const VulkanDevice& device) {
                                  .mipLevels = level + 1,
                                  .arrayLayers = surface_.range.baseArrayLayer + 1,
                                  .samples = VK_SAMPLE_COUNT_1_BIT,
-                                 .usage = VkImageUsageFlags{VK_IMAGE_USAGE_TRANSFER_SRC_BIT} |
-                                          VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                                          (stores ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT)};
+                                 .usage = usage_of(desc(), stores)};
     VkImageFormatProperties most{};
     if (vkGetPhysicalDeviceImageFormatProperties(device.gpu(), info.format, info.imageType, info.tiling, info.usage, 0,
                                                  &most) != VK_SUCCESS ||

@@ -108,8 +108,7 @@ bool run(Options options) {
     const Host host(options.host);
     if (options.time_calls) {
         check(host.ngx().shutdown(), "shut NGX down");
-        check(host.ngx().init(capture_log(options.host.echo_log), {.device = timed_device_functions()}),
-              "initialise NGX");
+        check(host.ngx().init(log_to_client(), {.device = timed_device_functions()}), "initialise NGX");
     }
 
     const auto start = std::chrono::steady_clock::now();

@@ -44,16 +44,20 @@ public:
                 VkPipelineCreateFlags flags, const LayerMemory& memory, LayerBuffers buffers)
         : layers_(bench.context(), graph, target, {&tiling, 1}, packed_, flags),
           weights_(bench.upload(packed_)),
-          pass_(layers_, memory, {weights_.handle(), buffers.vectors, buffers.temporary, buffers.result}) {}
+          pass_(layers_, memory, {weights_.handle(), buffers.vectors, buffers.temporary, buffers.result}),
+          tokens_(memory.grid) {}
 
     [[nodiscard]] const vk::Pipeline& pipeline() const override { return layers_.pipeline(0); }
-    void record(const vk::Commands& commands, const Kernel* /*next*/) const override { pass_.record(commands); }
+    void record(const vk::Commands& commands, const Kernel* /*next*/) const override {
+        pass_.record(commands, tokens_);
+    }
 
 private:
     PackedWeights packed_;
     Layers layers_;
     vk::Buffer weights_;
     LayerPass pass_;
+    VkExtent2D tokens_;
 };
 
 class TableSubject final : public Subject {

@@ -12,20 +12,21 @@ using namespace engine;
 
 class BlockKernel final : public Kernel {
 public:
-    BlockKernel(const TransformerPass& pass, BlockKind kind, Transformer::Kernel kernel)
-        : pass_(&pass), kind_(kind), kernel_(std::move(kernel)) {}
+    BlockKernel(const TransformerPass& pass, VkExtent2D tokens, BlockKind kind, Transformer::Kernel kernel)
+        : pass_(&pass), tokens_(tokens), kind_(kind), kernel_(std::move(kernel)) {}
 
     [[nodiscard]] const vk::Pipeline& pipeline() const override { return kernel_.pipeline; }
     void record(const vk::Commands& commands, const Kernel* /*next*/) const override {
         for (size_t step = 0; step < transformer_steps.size(); ++step) {
             if (transformer_steps[step].kind != kind_) continue;
             if (step > 0 && transformer_steps[step - 1].kind == kind_) commands.barrier();
-            pass_->record(commands, step, kernel_);
+            pass_->record(commands, tokens_, step, kernel_);
         }
     }
 
 private:
     const TransformerPass* pass_;
+    VkExtent2D tokens_;
     BlockKind kind_;
     Transformer::Kernel kernel_;
 };
@@ -39,7 +40,8 @@ public:
           packed_(pack_transformer(*desc.model, caps_)),
           transformer_(context, caps_, packed_),
           weights_(desc.bench->upload(packed_.words)),
-          pass_(transformer_, token_grid(desc.output), weights_) {
+          tokens_(token_grid(desc.output)),
+          pass_(transformer_, tokens_, weights_) {
         desc.bench->run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
     }
 
@@ -83,7 +85,7 @@ public:
 
     [[nodiscard]] std::unique_ptr<Kernel> build(const Slot& slot, const Fields& fields,
                                                 VkPipelineCreateFlags flags) const override {
-        return std::make_unique<BlockKernel>(pass_, kind_of(slot),
+        return std::make_unique<BlockKernel>(pass_, tokens_, kind_of(slot),
                                              transformer_.build(kind_of(slot), tiling_of(slot, fields), flags));
     }
 
@@ -115,6 +117,7 @@ private:
     TransformerWeights packed_;
     Transformer transformer_;
     vk::Buffer weights_;
+    VkExtent2D tokens_;
     TransformerPass pass_;
 };
 

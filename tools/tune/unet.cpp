@@ -91,15 +91,18 @@ Tiling blank_tiling(uint32_t layer, bool fused) {
 
 class UnetKernel final : public Kernel {
 public:
-    UnetKernel(const UnetPass& pass, Unet::Kernel kernel) : pass_(&pass), kernel_(std::move(kernel)) {}
+    UnetKernel(const UnetPass& pass, VkExtent2D tokens, Unet::Kernel kernel)
+        : pass_(&pass), tokens_(tokens), kernel_(std::move(kernel)) {}
 
     [[nodiscard]] const vk::Pipeline& pipeline() const override { return kernel_.pipeline; }
     void record(const vk::Commands& commands, const Kernel* next) const override {
-        pass_->record(commands, kernel_, next != nullptr ? &dynamic_cast<const UnetKernel&>(*next).kernel_ : nullptr);
+        pass_->record(commands, tokens_, kernel_,
+                      next != nullptr ? &dynamic_cast<const UnetKernel&>(*next).kernel_ : nullptr);
     }
 
 private:
     const UnetPass* pass_;
+    VkExtent2D tokens_;
     Unet::Kernel kernel_;
 };
 
@@ -156,7 +159,7 @@ public:
 
     [[nodiscard]] std::unique_ptr<Kernel> build(const Slot& slot, const Fields& fields,
                                                 VkPipelineCreateFlags flags) const override {
-        return std::make_unique<UnetKernel>(pass_, unet_.build(tiling_of(slot, fields), flags));
+        return std::make_unique<UnetKernel>(pass_, plan_.level0, unet_.build(tiling_of(slot, fields), flags));
     }
 
 private:

@@ -96,7 +96,6 @@ LayerMemory Layers::plan(VkExtent2D tokens) const {
 
 LayerPass::LayerPass(const Layers& layers, const LayerMemory& memory, const LayerBuffers& buffers)
     : layers_(&layers),
-      grid_(memory.grid),
       chain_sets_(layers.chain_set_, static_cast<uint32_t>(layers.dispatches_.size())),
       vector_sets_(layers.vector_set_, 1) {
     const VkDescriptorBufferInfo vectors{buffers.vectors, 0, layers.vector_bytes_};
@@ -128,16 +127,16 @@ void LayerPass::record_vectors(const vk::Commands& commands, const Conditions& c
     }
 }
 
-void LayerPass::record(const vk::Commands& commands) const {
+void LayerPass::record(const vk::Commands& commands, VkExtent2D tokens) const {
     for (size_t i = 0; i < layers_->dispatches_.size(); ++i) {
         const Layers::Dispatch& dispatch = layers_->dispatches_[i];
         const glsl::Step& first = dispatch.chain.step[0];
-        const VkExtent2D size = level_size(grid_, first.level);
+        const VkExtent2D size = level_size(tokens, first.level);
         if (i > 0) {
             commands.barrier();
         }
         commands.bind(layers_->chain_layout_, {chain_sets_[i]});
-        commands.push(layers_->chain_layout_, glsl::ChainConstants{grid_.width, grid_.height, 0});
+        commands.push(layers_->chain_layout_, glsl::ChainConstants{tokens.width, tokens.height, 0});
         commands.dispatch(dispatch.pipeline, vk::divide_up(size.width, first.result.width),
                           vk::divide_up(size.height, first.result.height));
     }

@@ -60,11 +60,11 @@ public:
     LayerPass(const Layers& layers, const LayerMemory& memory, const LayerBuffers& buffers);
 
     void record_vectors(const vk::Commands& commands, const Conditions& conditions) const;
-    void record(const vk::Commands& commands) const;
+    /// `tokens` is the memory's grid, or a smaller one.
+    void record(const vk::Commands& commands, VkExtent2D tokens) const;
 
 private:
     const Layers* layers_;
-    VkExtent2D grid_;
     vk::DescriptorSets chain_sets_;
     vk::DescriptorSets vector_sets_;
 };

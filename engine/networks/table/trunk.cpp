@@ -20,7 +20,9 @@ public:
         passes_[0].record_vectors(commands, {frame.jitter[0], frame.jitter[1], frame.step[0], frame.step[1]});
     }
 
-    void record(const vk::Commands& commands, size_t turn) const override { passes_.at(turn).record(commands); }
+    void record(const vk::Commands& commands, size_t turn, VkExtent2D tokens) const override {
+        passes_.at(turn).record(commands, tokens);
+    }
 
 private:
     [[nodiscard]] LayerPass pass(const Layers& layers, const vk::Buffer& weights, size_t turn) const {

@@ -46,7 +46,7 @@ Transformer::Kernels Transformer::build_all() const {
 }
 
 TransformerPass::TransformerPass(const Transformer& transformer, VkExtent2D level0, const vk::Buffer& weights)
-    : transformer_(&transformer), level0_(level0), sets_(transformer.set_layout_, 1) {
+    : transformer_(&transformer), sets_(transformer.set_layout_, 1) {
     const vk::Context& context = transformer.layout_.context();
     const VkDeviceSize feature_bytes = tensor_bytes(level0, transformer_tensors.front());
     if (feature_bytes > context.limits().maxStorageBufferRange) {
@@ -66,14 +66,16 @@ void TransformerPass::prepare_weights(const vk::Commands& commands) const {
     }
 }
 
-void TransformerPass::record(const vk::Commands& commands, size_t step, const Transformer::Kernel& kernel) const {
+void TransformerPass::record(const vk::Commands& commands, VkExtent2D tokens, size_t step,
+                             const Transformer::Kernel& kernel) const {
     commands.bind(transformer_->layout_, {sets_[0]});
     commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline.handle());
-    dispatch(commands, step, kernel.tiling);
+    dispatch(commands, tokens, step, kernel.tiling);
 }
 
-void TransformerPass::record_blocks(const vk::Commands& commands, const Transformer::Kernels& kernels) const {
-    record(commands, 0, kernels.front());
+void TransformerPass::record_blocks(const vk::Commands& commands, VkExtent2D tokens,
+                                    const Transformer::Kernels& kernels) const {
+    record(commands, tokens, 0, kernels.front());
     for (size_t step = 1; step < head_step; ++step) {
         const BlockKind kind = transformer_steps[step].kind;
         const Transformer::Kernel& kernel = kernels.at(static_cast<size_t>(kind));
@@ -82,18 +84,19 @@ void TransformerPass::record_blocks(const vk::Commands& commands, const Transfor
             commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE,
                                              kernel.pipeline.handle());
         }
-        dispatch(commands, step, kernel.tiling);
+        dispatch(commands, tokens, step, kernel.tiling);
     }
 }
 
-void TransformerPass::dispatch(const vk::Commands& commands, size_t step, const BlockTiling& tiling) const {
+void TransformerPass::dispatch(const vk::Commands& commands, VkExtent2D tokens, size_t step,
+                               const BlockTiling& tiling) const {
     const TransformerStep& plan = transformer_steps.at(step);
-    const VkExtent2D size = level_size(level0_, block_shape(plan.kind).level);
+    const VkExtent2D size = level_size(tokens, block_shape(plan.kind).level);
     const uint32_t columns = vk::divide_up(size.width + plan.shift, glsl::WINDOW_SIDE);
     const uint32_t rows = vk::divide_up(size.height + plan.shift, glsl::WINDOW_SIDE);
     const uint32_t workgroups = vk::divide_up(columns * rows, tiling.windows);
     const uint32_t layers = vk::divide_up(workgroups, most_workgroups);
-    const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(level0_, id) / group_bytes); };
+    const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(tokens, id) / group_bytes); };
     commands.push(transformer_->layout_, glsl::BlockConstants{.places = transformer_->places_[step],
                                                               .fragments = transformer_->fragments_[step],
                                                               .source = place(plan.source),

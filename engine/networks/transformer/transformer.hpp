@@ -48,17 +48,16 @@ public:
 
     /// Must follow every upload of the weights, once, between barriers of the caller's.
     void prepare_weights(const vk::Commands& commands) const;
-    /// One of transformer_steps. Records no barrier.
-    void record(const vk::Commands& commands, size_t step, const Transformer::Kernel& kernel) const;
+    /// One of transformer_steps. `tokens` is `level0`, or a smaller grid. Records no barrier.
+    void record(const vk::Commands& commands, VkExtent2D tokens, size_t step, const Transformer::Kernel& kernel) const;
     /// All steps before the head, with barriers between them.
-    void record_blocks(const vk::Commands& commands, const Transformer::Kernels& kernels) const;
+    void record_blocks(const vk::Commands& commands, VkExtent2D tokens, const Transformer::Kernels& kernels) const;
 
 private:
     /// With the set and the pipeline bound.
-    void dispatch(const vk::Commands& commands, size_t step, const BlockTiling& tiling) const;
+    void dispatch(const vk::Commands& commands, VkExtent2D tokens, size_t step, const BlockTiling& tiling) const;
 
     const Transformer* transformer_;
-    VkExtent2D level0_;
     vk::Buffer features_;
     vk::Buffer levels_;
     vk::DescriptorSets sets_;

@@ -18,12 +18,12 @@ public:
     [[nodiscard]] const FeatureMemory& memory() const override { return memory_; }
     void prepare_weights(const vk::Commands& commands) const override { pass_.prepare_weights(commands); }
 
-    void record(const vk::Commands& commands, size_t /*turn*/) const override {
-        pass_.record_blocks(commands, *kernels_);
+    void record(const vk::Commands& commands, size_t /*turn*/, VkExtent2D tokens) const override {
+        pass_.record_blocks(commands, tokens, *kernels_);
     }
 
-    void record_head(const vk::Commands& commands) const override {
-        pass_.record(commands, head_step, kernels_->back());
+    void record_head(const vk::Commands& commands, VkExtent2D tokens) const override {
+        pass_.record(commands, tokens, head_step, kernels_->back());
         commands.barrier();
     }
 

@@ -14,7 +14,9 @@ public:
           passes_{pass(unet, weights, 0), pass(unet, weights, 1)} {}
 
     [[nodiscard]] const FeatureMemory& memory() const override { return memory_; }
-    void record(const vk::Commands& commands, size_t turn) const override { passes_.at(turn).record(commands); }
+    void record(const vk::Commands& commands, size_t turn, VkExtent2D tokens) const override {
+        passes_.at(turn).record(commands, tokens);
+    }
 
 private:
     [[nodiscard]] UnetPass pass(const Unet& unet, const vk::Buffer& weights, size_t turn) const {

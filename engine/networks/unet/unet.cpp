@@ -77,7 +77,7 @@ Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) cons
 }
 
 UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers)
-    : unet_(&unet), plan_(plan), sets_(unet.set_layout_, 2 * unet_layers.size()) {
+    : unet_(&unet), sets_(unet.set_layout_, 2 * unet_layers.size()) {
     const auto range = [&](const UnetRegion& region) {
         const std::array stores{buffers.temporary, buffers.skip0, buffers.up1};
         return VkDescriptorBufferInfo{stores.at(static_cast<size_t>(region.store)), region.offset, region.size};
@@ -99,18 +99,19 @@ UnetPass::UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& bu
     }
 }
 
-void UnetPass::record(const vk::Commands& commands) const {
+void UnetPass::record(const vk::Commands& commands, VkExtent2D tokens) const {
     for (const Unet::Kernel& kernel : unet_->kernels()) {
         if (kernel.tiling.layer > 0) {
             commands.barrier();
         }
-        record(commands, kernel, &kernel != &unet_->kernels().back() ? &kernel + 1 : nullptr);
+        record(commands, tokens, kernel, &kernel != &unet_->kernels().back() ? &kernel + 1 : nullptr);
     }
 }
 
-void UnetPass::record(const vk::Commands& commands, const Unet::Kernel& kernel, const Unet::Kernel* next) const {
+void UnetPass::record(const vk::Commands& commands, VkExtent2D tokens, const Unet::Kernel& kernel,
+                      const Unet::Kernel* next) const {
     const Tiling& tiling = kernel.tiling;
-    const VkExtent2D size = plan_.level(unet_layers[tiling.layer].level);
+    const VkExtent2D size = level_size(tokens, unet_layers[tiling.layer].level);
     const WeightRange warmed = next != nullptr ? next->weights : WeightRange{};
     commands.bind(unet_->layout_, {sets_[set_index(tiling.layer, tiling.last_layer())]});
     commands.push(unet_->layout_,

@@ -61,14 +61,15 @@ class UnetPass {
 public:
     UnetPass(const Unet& unet, const UnetPlan& plan, const UnetBuffers& buffers);
 
-    /// Has barriers between its dispatches; those before the first and after the last are the caller's.
-    void record(const vk::Commands& commands) const;
+    /// Has barriers between its dispatches; those before the first and after the last are the caller's. `tokens` is the
+    /// plan's grid, or a smaller one.
+    void record(const vk::Commands& commands, VkExtent2D tokens) const;
     /// One dispatch, which warms the weights of the next if there is one.
-    void record(const vk::Commands& commands, const Unet::Kernel& kernel, const Unet::Kernel* next) const;
+    void record(const vk::Commands& commands, VkExtent2D tokens, const Unet::Kernel& kernel,
+                const Unet::Kernel* next) const;
 
 private:
     const Unet* unet_;
-    UnetPlan plan_;
     vk::DescriptorSets sets_;
 };
 

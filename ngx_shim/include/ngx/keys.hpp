@@ -70,7 +70,13 @@ inline constexpr Pair mirror_indicator{"DLSS.Indicator.Invert.X.Axis", "DLSS.Ind
 // d4r's own, with which a host takes the place of the player's settings
 inline constexpr const char* model = "D4R.Model";                      ///< at creation: a path as a UTF-8 C string
 inline constexpr const char* ignore_settings = "D4R.Settings.Ignore";  ///< at creation, u32: nor is it captured
-inline constexpr const char* sharpening = "D4R.Sharpening";            ///< with that, at evaluation: 0 to 1
-inline constexpr const char* debug_view = "D4R.DebugView";             ///< with that, at evaluation: u32
+inline constexpr const char* sharpening = "D4R.Sharpening";            ///< at evaluation: 0 to 1
+inline constexpr const char* debug_view = "D4R.DebugView";             ///< with D4R.Settings.Ignore, at evaluation: u32
+
+// d4r's own, at evaluation, for what only other ABIs can say
+inline constexpr Pair output_size{"D4R.Output.Width", "D4R.Output.Height"};  ///< up to that of creation
+inline constexpr const char* fixed_exposure = "D4R.Exposure";                ///< in place of a texture
+inline constexpr const char* mask_limit = "D4R.Mask.Limit";
+inline constexpr const char* without_depth = "D4R.Depth.Optional";  ///< u32
 
 }  // namespace d4r::ngx::key

@@ -25,6 +25,10 @@ void set_values(ngx::Parameters& parameters, const interop::Frame& frame) {
     client::set_pair(parameters, key::motion_scale, frame.motion_scale[0], frame.motion_scale[1]);
     parameters.set(key::pre_exposure, frame.pre_exposure);
     parameters.set(key::exposure_scale, frame.exposure_scale);
+    client::set_pair(parameters, key::output_size, frame.output_size.width, frame.output_size.height);
+    parameters.set(key::fixed_exposure, frame.fixed_exposure);
+    parameters.set(key::mask_limit, frame.mask_limit);
+    parameters.set(key::without_depth, 1U);
     parameters.set(key::reset, uint32_t{frame.reset});
     parameters.set(key::sharpening, frame.sharpness);
     parameters.set(key::debug_view, static_cast<uint32_t>(frame.view));

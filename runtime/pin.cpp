@@ -1,4 +1,4 @@
-// Keeps the DLL loaded, since hosts keep parameter objects and callbacks that point into it.
+// Keeps the DLL loaded, since its threads may be running, and hosts keep pointers into it.
 #include <windows.h>
 
 extern "C" BOOL WINAPI DllMain(HINSTANCE self, DWORD reason, void* /*reserved*/) {
