@@ -96,13 +96,17 @@ void check_files(Report& report, const fs::path& root, const Record& record, con
         } else if (slot.holder() == Slot::Holder::nobody) {
             report.problem("File", place.native() + " is missing", reinstall);
         } else {
-            report.problem("File", place.native() + " is the game's own again, as after an update", reinstall);
+            report.problem(
+                "File",
+                place.native() +
+                    " is the game's own again: an update put it back, or a launcher that does so at every start",
+                reinstall);
         }
     }
 }
 
 void check_settings(Report& report, const fs::path& root, const Record& record) {
-    for (const fs::path& folder : settings_folders(record.files)) {
+    for (const auto& [folder, fingerprints] : record.settings) {
         const SettingsFile file(root, folder, record);
         const std::vector<std::string> warnings = file.warnings();
         for (const std::string& warning : warnings) {
@@ -116,7 +120,7 @@ void check_settings(Report& report, const fs::path& root, const Record& record) 
     }
 }
 
-void check_run(Report& report, const LastRun& run, const std::string& set_options) {
+void check_run(Report& report, const LastRun& run, const Route& route, const std::string& set_options) {
     Report::ok("Log", (run.folder / names::log).native());
     Report::ok("Last run", run.time);
     if (!run.program.empty()) Report::ok("Last run", "loaded by " + run.program);
@@ -127,14 +131,16 @@ void check_run(Report& report, const LastRun& run, const std::string& set_option
             Report::note("Last run", run.errors[i].line);
         } else {
             report.problem("Last run", run.errors[i].line,
-                           "try another DLSS mode; if it stays, report it with the log");
+                           "try another quality mode; if it stays, report it with the log");
         }
     }
-    if (run.device.empty() && run.feature.empty()) {
+    if (run.device.empty() && run.feature.empty() && route.is_only_ngx()) {
         report.problem("Last run", "the game loaded d4r but did not start it; it may not take this GPU for an RTX",
                        set_options);
     } else if (run.feature.empty()) {
-        report.problem("Last run", "the game started d4r but did not upscale", "choose DLSS in its graphics settings");
+        report.problem("Last run",
+                       fmt::format("the game {} d4r but did not upscale", run.device.empty() ? "loaded" : "started"),
+                       fmt::format("choose {} in its graphics settings", route.menu_entries()));
     } else {
         Report::ok("Last run", "upscaled " + run.feature);
     }
@@ -149,9 +155,11 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
                        record ? "run " + command_line("uninstall", root) : "do not use d4r with this game");
         return;
     }
-    const Executable game = pick_executables(survey, record ? record->chosen_executable : "").front();
+    const std::vector<Executable> programs = pick_executables(survey, record ? record->chosen_executable : "");
+    const Executable& game = programs.front();
+    const Route route = plan_route(survey, programs);
     Report::ok("Program", game.path.native());
-    if (!survey.streamline.empty()) {
+    if (!survey.streamline.empty() && route.is_only_ngx()) {
         Report::note("Streamline", "this game uses it, and it is reported to accept only a library signed by NVIDIA");
     }
     if (!record) {
@@ -162,21 +170,25 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
     }
     check_files(report, root, *record, reinstall);
     check_settings(report, root, *record);
-    const bool has_core = std::ranges::any_of(record->files, [&](const auto& file) {
-        return game.platform == Platform::native ||
-               (file.first.parent_path() == game.path.parent_path() && folded_name(file.first) != names::snippet);
-    });
-    if (!has_core) report.problem("Files", "the program has moved since d4r was installed", reinstall);
+    if (game.platform == Platform::windows && !record->settings.contains(game.path.parent_path())) {
+        report.problem("Files", "the program has moved since d4r was installed", reinstall);
+    }
+    for (const auto& [place, name] : route.libraries) {
+        if (!record->files.contains(place) && is_present(root / place))
+            report.problem("File", place.native() + " is not yet d4r's", reinstall);
+    }
 
     std::vector<fs::path> folders;
     for (const auto& [place, placed] : record->files) folders.push_back((root / place).parent_path());
-    const std::string set_options = "give it these launch options in Steam:\n\n" + launch_options(root, game) + "\n";
+    const std::string set_options =
+        "give it these launch options in Steam:\n\n" + launch_options(root, game, route) + "\n";
     if (const std::optional<LastRun> run = read_last_run(folders)) {
-        check_run(report, *run, set_options);
+        check_run(report, *run, route, set_options);
         return;
     }
-    report.problem("Log", "this game has never loaded d4r", set_options + "\nThen start it once.");
-    if (game.platform == Platform::windows) {
+    report.problem("Log", "this game has never loaded d4r",
+                   set_options + "\nThen start it once, and choose " + route.menu_entries() + ".");
+    if (game.platform == Platform::windows && route.is_only_ngx()) {
         Report::note("Log",
                      "if you have, its loader may accept only a library signed by NVIDIA. "
                      "d4r does not get around that");

@@ -18,8 +18,6 @@ namespace {
 
 using client::FileError;
 using Holder = Slot::Holder;
-/// The library for each place in the game.
-using Placement = std::map<fs::path, Bytes>;
 
 void say(std::string_view verb, const fs::path& path, std::string_view remark = "") {
     fmt::print("  {:<8} {}{}{}\n", verb, path.native(), remark.empty() ? "" : ", ", remark);
@@ -35,33 +33,6 @@ void refuse_unfit(const Survey& survey) {
         throw FileError((survey.root / survey.inner_records.front()).parent_path(),
                         "already has d4r; name that folder, or uninstall from it first");
     }
-}
-
-Placement plan_places(const Survey& survey, const std::vector<Executable>& programs) {
-    Placement placement;
-    // Wine may open any spelling of a name, so each one that exists gets our file.
-    const auto place = [&](std::string_view name, const auto& is_wanted, const fs::path& otherwise) {
-        const Bytes library = read_payload(name);
-        bool found = false;
-        for (const fs::path& existing : survey.libraries) {
-            if (folded_name(existing) != name || !is_wanted(existing)) continue;
-            placement[existing] = library;
-            found = true;
-        }
-        if (!found) placement[otherwise / name] = library;
-    };
-    for (const Executable& program : programs) {
-        const fs::path folder = program.path.parent_path();
-        if (program.platform == Platform::native) {
-            placement[folder / names::native_folder / names::native_library] = read_payload(names::native_library);
-            continue;
-        }
-        for (const std::string_view core : names::cores) {
-            place(core, [&](const fs::path& existing) { return existing.parent_path() == folder; }, folder);
-        }
-        place(names::snippet, [](const fs::path&) { return true; }, folder);
-    }
-    return placement;
 }
 
 /// Adds a place to the record, or throws if we cannot use it.
@@ -115,32 +86,42 @@ void withdraw_settings(const fs::path& root, const SettingsFile& file, bool dry_
 }
 
 /// Gives the game back every place of the record that is not `staying`.
-void withdraw(const fs::path& root, const Record& record, const Placement& staying, bool dry_run) {
-    const std::set<fs::path> staying_settings = settings_folders(staying);
-    for (const fs::path& folder : settings_folders(record.files)) {
-        if (!staying_settings.contains(folder)) withdraw_settings(root, {root, folder, record}, dry_run);
+void withdraw(const fs::path& root, const Record& record, const Route& staying, bool dry_run) {
+    for (const auto& [folder, fingerprints] : record.settings) {
+        if (!staying.settings_folders.contains(folder)) withdraw_settings(root, {root, folder, record}, dry_run);
     }
     std::set<fs::path> folders;
     for (const auto& [place, placed] : record.files) {
-        if (staying.contains(place)) continue;
+        if (staying.libraries.contains(place)) continue;
         const Slot slot(root, place, placed);
         say_restore(slot, place);
         if (!dry_run) slot.restore();
         folders.insert((root / place).parent_path());
     }
     if (dry_run) return;
-    for (const auto& [place, library] : staying) folders.erase((root / place).parent_path());
+    for (const auto& [place, library] : staying.libraries) folders.erase((root / place).parent_path());
     for (const fs::path& folder : folders) Slot::clear_folder(folder);
 }
 
-void say_next_steps(const Survey& survey, const Executable& game) {
+void say_next_steps(const Survey& survey, const Executable& game, const Route& route) {
     fmt::print("\nIn Steam, open the game's Properties and paste this line into Launch Options:\n\n{}\n\n",
-               launch_options(survey.root, game));
-    fmt::print("Then choose DLSS in the game's graphics settings. If it is not offered, run:\n  {}\n",
+               launch_options(survey.root, game, route));
+    if (route.optiscaler) {
+        fmt::print(
+            "This game has OptiScaler, whose own launch options go before that line. To make d4r its back end, set these "
+            "keys in {}.\nFrom OptiScaler 10, write ffx in place of fsr31.\n\n{}\n",
+            route.optiscaler->native(), optiscaler_lines(survey.root, route));
+    }
+    fmt::print("Then choose {} in the game's graphics settings: that is now d4r. If it is not offered, run:\n  {}\n",
+               route.optiscaler ? "any upscaler that OptiScaler takes over" : route.menu_entries(),
                command_line("doctor", survey.root));
-    if (survey.dlss.empty()) fmt::print("\nNote: this game has no DLSS file, so it may not support DLSS at all.\n");
+    if (!route.upscalers.contains(names::Upscaler::dlss)) return;
+    if (survey.dlss.empty())
+        fmt::print(
+            "\nNote: this game has no DLSS file, and none of FSR 3.1 or XeSS, so it may be out of d4r's reach.\n");
+    if (!route.is_only_ngx()) fmt::print("\nIts DLSS entry leads to d4r too, where the game offers it.\n");
     if (game.platform == Platform::windows) {
-        fmt::print("\nNote: {} accept only a library signed by NVIDIA. d4r does not get around that.\n",
+        fmt::print("\nNote: {} accept only a DLSS library signed by NVIDIA. d4r does not get around that.\n",
                    survey.streamline.empty() ? "some games" : "this game uses Streamline, which is reported to");
     }
 }
@@ -160,13 +141,18 @@ void install(const Options& options) {
     if (!options.executable.empty()) record.chosen_executable = programs.front().path;
     record.release = D4R_VERSION;
 
-    const Placement placement = plan_places(survey, programs);
-    for (const auto& [place, library] : placement) enter(record, root, place, library);
+    const Route route = plan_route(survey, programs);
+    std::map<std::string_view, Bytes> payloads;
+    for (const auto& [place, name] : route.libraries) {
+        if (!payloads.contains(name)) payloads[name] = read_payload(name);
+        enter(record, root, place, payloads.at(name));
+    }
     const Bytes defaults = read_payload(names::settings);
-    const std::set<fs::path> with_settings = settings_folders(placement);
-    for (const fs::path& folder : with_settings) {
-        if (SettingsFile(root, folder, record).state() == SettingsFile::State::players) continue;
-        record.settings[folder].insert(fingerprint(defaults));
+    for (const fs::path& folder : route.settings_folders) {
+        require_writable(root / folder);
+        std::set<std::string>& placed = record.settings[folder];
+        if (SettingsFile(root, folder, record).state() != SettingsFile::State::players)
+            placed.insert(fingerprint(defaults));
     }
     const std::string record_text = to_json(record);
     require_writable(root);
@@ -183,21 +169,22 @@ void install(const Options& options) {
         say("share", layer.manifest(), "the Vulkan layer");
         if (!options.dry_run) layer.add_user(record.id, root);
     }
-    for (const auto& [place, library] : placement) {
+    for (const auto& [place, name] : route.libraries) {
+        const Bytes& library = payloads.at(name);
         const Slot slot(root, place, record.files.at(place));
         say_fill(slot, root, place, library);
         if (!options.dry_run) slot.fill(library);
     }
-    for (const fs::path& folder : with_settings)
+    for (const fs::path& folder : route.settings_folders)
         place_settings(root, {root, folder, record}, defaults, options.dry_run);
     // An update of the game, or --exe, may have moved the program.
-    withdraw(root, record, placement, options.dry_run);
-    std::erase_if(record.files, [&](const auto& file) { return !placement.contains(file.first); });
-    std::erase_if(record.settings, [&](const auto& file) { return !with_settings.contains(file.first); });
+    withdraw(root, record, route, options.dry_run);
+    std::erase_if(record.files, [&](const auto& file) { return !route.libraries.contains(file.first); });
+    std::erase_if(record.settings, [&](const auto& file) { return !route.settings_folders.contains(file.first); });
     if (!options.dry_run) replace_file(root / names::record, to_json(record));
 
     fmt::print("{}", options.dry_run ? dry_run_notice : "\nd4r " D4R_VERSION " is installed.\n");
-    say_next_steps(survey, programs.front());
+    say_next_steps(survey, programs.front(), route);
 }
 
 void uninstall(const Options& options) {

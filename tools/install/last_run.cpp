@@ -1,5 +1,6 @@
 #include "tools/install/last_run.hpp"
 
+#include <set>
 #include <sstream>
 
 #include "tools/client/files.hpp"
@@ -52,15 +53,27 @@ std::optional<status::Run> read_released_log(const fs::path& log, const std::str
 }  // namespace
 
 std::optional<LastRun> read_last_run(const std::vector<fs::path>& folders) {
-    const auto rank = [](const status::Run& run) { return std::pair(run.time, !run.device.empty()); };
-    std::optional<LastRun> latest;
-    for (const fs::path& folder : folders) {
+    std::vector<LastRun> runs;
+    for (const fs::path& folder : std::set(folders.begin(), folders.end())) {
+        std::string last_change;
+        std::error_code missing;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
+            const auto run = entry.path().extension() == status::suffix ? status::read(entry) : std::nullopt;
+            if (run) last_change = std::max(last_change, runs.emplace_back(LastRun{*run, folder}).time);
+        }
         // A run's log may go on long after its status last changed, but it never begins after that.
-        std::optional<status::Run> run = status::read(folder / status::file_name);
-        if (auto released = read_released_log(folder / names::log, run ? run->time : "")) run = std::move(released);
-        if (run && (!latest || rank(*run) > rank(*latest))) latest = LastRun{*run, folder};
+        if (const auto released = read_released_log(folder / names::log, last_change))
+            runs.push_back({*released, folder});
     }
-    return latest;
+    if (runs.empty()) return std::nullopt;
+    // A game loads several of our libraries, and the one that came furthest speaks for the run.
+    const LastRun latest =
+        std::ranges::max(runs, {}, [](const LastRun& run) { return std::pair(run.time, !run.device.empty()); });
+    if (latest.process.empty()) return latest;
+    return std::ranges::max(runs, {}, [&](const LastRun& run) {
+        return std::tuple(run.process == latest.process, !run.feature.empty(), !run.errors.empty(), !run.device.empty(),
+                          run.time);
+    });
 }
 
 }  // namespace d4r::install

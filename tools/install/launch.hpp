@@ -4,11 +4,13 @@
 #include <string>
 #include <string_view>
 
-#include "tools/install/survey.hpp"
+#include "tools/install/route.hpp"
 
 namespace d4r::install {
 
-[[nodiscard]] std::string launch_options(const fs::path& root, const Executable& game);
+[[nodiscard]] std::string launch_options(const fs::path& root, const Executable& game, const Route& route);
+/// For the settings of a route's OptiScaler.
+[[nodiscard]] std::string optiscaler_lines(const fs::path& root, const Route& route);
 /// As in "/home/deck/d4r/bin/d4r doctor '/games/My Game'".
 [[nodiscard]] std::string command_line(std::string_view subcommand, const fs::path& root);
 

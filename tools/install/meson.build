@@ -17,6 +17,7 @@ install_dep = declare_dependency(
     'launch.cpp',
     'payload.cpp',
     'record.cpp',
+    'route.cpp',
     'settings_file.cpp',
     'slot.cpp',
     'survey.cpp',

@@ -1,7 +1,9 @@
 // The names of what d4r puts into a game's folder. Later releases must still recognise them.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <string_view>
 
 namespace d4r::install::names {
@@ -9,7 +11,40 @@ namespace d4r::install::names {
 inline constexpr std::array<std::string_view, 2> cores{"_nvngx.dll", "nvngx.dll"};
 inline constexpr std::string_view snippet = "nvngx_dlss.dll";
 inline constexpr std::string_view native_library = "libnvidia-ngx.so.1";
-inline constexpr std::array libraries{cores[0], cores[1], snippet, native_library};
+inline constexpr std::string_view ffx_d3d12 = "amd_fidelityfx_dx12.dll";
+inline constexpr std::string_view ffx_vulkan = "amd_fidelityfx_vk.dll";
+
+enum class Upscaler : uint8_t { fsr, xess, dlss };
+
+struct Library {
+    std::string_view name;
+    Upscaler upscaler;
+    std::string_view ours = name;  ///< the file that takes its place
+};
+
+// AMD's loader cannot stand in front of our upscaler, so both are replaced.
+inline constexpr Library libraries[]{
+    {cores[0], Upscaler::dlss},
+    {cores[1], Upscaler::dlss},
+    {snippet, Upscaler::dlss},
+    {native_library, Upscaler::dlss},
+    {ffx_d3d12, Upscaler::fsr},
+    {"amd_fidelityfx_loader_dx12.dll", Upscaler::fsr, ffx_d3d12},
+    {"amd_fidelityfx_upscaler_dx12.dll", Upscaler::fsr, ffx_d3d12},
+    {ffx_vulkan, Upscaler::fsr},
+    {"amd_fidelityfx_loader_vk.dll", Upscaler::fsr, ffx_vulkan},
+    {"amd_fidelityfx_upscaler_vk.dll", Upscaler::fsr, ffx_vulkan},
+    {"libamd_fidelityfx_vk.so", Upscaler::fsr},
+    {"libxess.dll", Upscaler::xess},
+    {"libxess_dx11.dll", Upscaler::xess},
+    {"libxess.so", Upscaler::xess},
+};
+
+/// Of a name in lower case. Null if no library of ours can have it.
+[[nodiscard]] constexpr const Library* find_library(std::string_view name) {
+    const Library* found = std::ranges::find(libraries, name, &Library::name);
+    return found == std::end(libraries) ? nullptr : found;
+}
 
 /// A folder of its own, so that the library path brings in none of the game's libraries.
 inline constexpr std::string_view native_folder = "d4r-lib";

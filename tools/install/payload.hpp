@@ -10,7 +10,7 @@ namespace d4r::install {
 inline constexpr std::string_view layer_library = "libVkLayer_d4r.so";
 inline constexpr std::string_view layer_manifest = "d4r_layer.json";
 
-/// One of names::libraries, names::settings, or a file of the layer. Throws when it is missing.
+/// A library, names::settings, or a file of the layer. Throws when it is missing.
 [[nodiscard]] Bytes read_payload(std::string_view name);
 
 }  // namespace d4r::install

@@ -14,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr uint64_t max_record_bytes = 1 << 20;
 
 /// A record may come with a downloaded folder, so it gets to name only our files, and only inside that folder.
@@ -24,7 +24,7 @@ bool is_inside(const fs::path& root, const fs::path& path) {
 }
 
 bool is_our_place(const fs::path& root, const fs::path& path) {
-    return is_inside(root, path) && std::ranges::count(names::libraries, folded_name(path)) == 1;
+    return is_inside(root, path) && names::find_library(folded_name(path)) != nullptr;
 }
 
 }  // namespace
@@ -44,7 +44,8 @@ std::optional<Record> read_record(const fs::path& root) {
     };
     try {
         const Json json = Json::parse(client::read_file(path, max_record_bytes));
-        if (const int format = json.at("format"); format != format_version) {
+        const int format = json.at("format");
+        if (format < 1 || format > format_version) {
             throw client::FileError(path, fmt::format("has format {}, which needs a newer d4r than this one", format));
         }
         Record record{json.at("id"), json.at("release"), json.value("executable", "")};
@@ -56,6 +57,8 @@ std::optional<Record> read_record(const fs::path& root) {
             if (!is_our_place(root, place)) throw damaged(place + " is no place for a file of d4r's");
             record.files[place] = {file.at("fingerprints")};
             if (file.contains("original")) record.files[place].original = file.at("original").get<std::string>();
+            // Format 1 lists only the settings that were placed, and every core has some beside it.
+            if (format == 1 && folded_name(place) != names::snippet) record.settings[fs::path(place).parent_path()];
         }
         for (const Json& file : json.value("settings", Json::array())) {
             const fs::path place = file.at("path").get<std::string>();

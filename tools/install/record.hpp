@@ -20,7 +20,7 @@ struct Record {
     std::string release;
     fs::path chosen_executable;            ///< by --exe; empty when we found it ourselves
     std::map<fs::path, PlacedFile> files;  ///< by path in the game's folder
-    /// By folder, the fingerprints of each default d4r.ini that we may have left there.
+    /// Each folder in which a d4r.ini counts, with the fingerprints of the default ones that we may have left there.
     std::map<fs::path, std::set<std::string>> settings;
 };
 

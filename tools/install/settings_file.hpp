@@ -27,15 +27,4 @@ private:
     State state_ = State::missing;
 };
 
-/// The folders, from the root, whose libraries a game starts with.
-template <typename T>
-[[nodiscard]] std::set<fs::path> settings_folders(const std::map<fs::path, T>& libraries) {
-    std::set<fs::path> folders;
-    for (const auto& [place, library] : libraries) {
-        // A snippet in a folder of its own reads the file beside the program.
-        if (folded_name(place) != names::snippet) folders.insert(place.parent_path());
-    }
-    return folders;
-}
-
 }  // namespace d4r::install

@@ -47,7 +47,7 @@ void Slot::clear_folder(const fs::path& folder) {
     remove_file(folder / names::older_log);
     std::error_code missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, missing)) {
-        if (entry.path().filename().native().starts_with(runtime::status::file_name)) remove_file(entry);
+        if (entry.path().filename().native().find(runtime::status::suffix) != std::string::npos) remove_file(entry);
     }
     if (folder.filename() == names::native_folder) remove_if_empty(folder);
 }

@@ -104,7 +104,8 @@ void note(Survey& survey, const Record& record, const fs::directory_entry& entry
     const auto add_to = [&](auto& list) { list.push_back(place); };
     if (name == "steamapps") throw FileError(survey.root, "holds a Steam library; name one game's folder");
     if (is_anti_cheat(name)) add_to(survey.anti_cheat);
-    if (std::ranges::count(names::libraries, name) != 0) add_to(survey.libraries);
+    if (names::find_library(name)) add_to(survey.libraries);
+    if (name == "optiscaler.ini") add_to(survey.optiscaler);
     if (name == "sl.interposer.dll") add_to(survey.streamline);
     if (name == "sl.interposer.dll" || name == names::snippet || name.starts_with("libnvidia-ngx-dlss.so")) {
         add_to(survey.dlss);
@@ -120,7 +121,7 @@ bool is_steam_library(const fs::path& folder) {
     return folded_name(folder) == "common" && folded_name(folder.parent_path()) == "steamapps";
 }
 
-enum class Likelihood : uint8_t { side_program, plain, beside_dlss, unreal_shipping };
+enum class Likelihood : uint8_t { side_program, plain, beside_upscaler, unreal_shipping };
 
 Likelihood likelihood(const Survey& survey, const Executable& program) {
     const fs::path folder = program.path.parent_path();
@@ -130,14 +131,22 @@ Likelihood likelihood(const Survey& survey, const Executable& program) {
         return Likelihood::unreal_shipping;
     }
     if (is_side_program(program.path)) return Likelihood::side_program;
-    const bool beside = std::ranges::any_of(survey.dlss, [&](const fs::path& sign) {
-        return sign.parent_path() == folder &&
-               (folded_name(sign).ends_with(".dll") == (program.platform == Platform::windows));
-    });
-    return beside ? Likelihood::beside_dlss : Likelihood::plain;
+    const auto is_beside = [&](const fs::path& sign) {
+        return sign.parent_path() == folder && platform_of_library(sign) == program.platform;
+    };
+    const bool beside =
+        std::ranges::any_of(survey.dlss, is_beside) ||
+        std::ranges::any_of(survey.libraries, [&](const fs::path& library) {
+            return is_beside(library) && names::find_library(folded_name(library))->upscaler != names::Upscaler::dlss;
+        });
+    return beside ? Likelihood::beside_upscaler : Likelihood::plain;
 }
 
 }  // namespace
+
+Platform platform_of_library(const fs::path& path) {
+    return folded_name(path).ends_with(".dll") ? Platform::windows : Platform::native;
+}
 
 fs::path find_root(const fs::path& given) {
     std::error_code error;
@@ -165,8 +174,8 @@ Survey survey_game(const fs::path& root, const Record& record) {
         note(survey, record, entry);
     }
     std::ranges::sort(survey.executables, {}, &Executable::path);
-    for (auto* list :
-         {&survey.libraries, &survey.dlss, &survey.streamline, &survey.anti_cheat, &survey.inner_records}) {
+    for (auto* list : {&survey.libraries, &survey.dlss, &survey.streamline, &survey.optiscaler, &survey.anti_cheat,
+                       &survey.inner_records}) {
         std::ranges::sort(*list);
     }
     return survey;

@@ -22,9 +22,12 @@ struct Survey {
     std::vector<fs::path> libraries;      ///< anything with the name of one of ours, in any case
     std::vector<fs::path> dlss;           ///< signs of DLSS: its snippet on either platform, and Streamline
     std::vector<fs::path> streamline;
+    std::vector<fs::path> optiscaler;  ///< its settings
     std::vector<fs::path> anti_cheat;
     std::vector<fs::path> inner_records;  ///< of installs into a folder below
 };
+
+[[nodiscard]] Platform platform_of_library(const fs::path& path);
 
 /// The game's top folder, given it or, in a Steam game or an installed one, any folder inside it.
 [[nodiscard]] fs::path find_root(const fs::path& given);
