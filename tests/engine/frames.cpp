@@ -38,7 +38,7 @@ GpuFrame::GpuFrame(const TestDevice& gpu, const Inputs& inputs) : targets_(gpu.v
     frame_ = {{to_extent(drawn.render), values.jitter, values.motion_scale, values.pre_exposure.value_or(1),
                values.exposure_scale.value_or(1), values.reset},
               *to_engine(drawn.colour),
-              *to_engine(drawn.depth),
+              to_engine(drawn.depth),
               *to_engine(drawn.motion),
               *to_engine(drawn.output),
               to_engine(drawn.exposure),

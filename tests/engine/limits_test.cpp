@@ -89,11 +89,11 @@ TEST_CASE("a bad frame is refused by name, and leaves the history alone", "[limi
         CHECK_REFUSED(with([](Frame& f) { f.render.width = 0; }), invalid_argument, "render size 0x22");
         CHECK_REFUSED(with([](Frame& f) { f.render.height = 45; }), invalid_argument, "render size 35x45");
         CHECK_REFUSED(with([](Frame& f) { f.render.width = 36; }), invalid_argument, "colour image is 35x22");
-        CHECK_REFUSED(with([](Frame& f) { f.depth.origin.x = -1; }), invalid_argument, "depth image");
+        CHECK_REFUSED(with([](Frame& f) { f.depth->origin.x = -1; }), invalid_argument, "depth image");
         CHECK_REFUSED(with([](Frame& f) { f.motion.origin.y = INT32_MAX; }), invalid_argument, "motion image");
         CHECK_REFUSED(with([](Frame& f) { f.output.origin.y = 1; }), invalid_argument, "output image");
         CHECK_REFUSED(with([](Frame& f) { f.bias_current = f.exposure; }), invalid_argument, "bias mask image");
-        CHECK_REFUSED(with([](Frame& f) { f.depth.view = VK_NULL_HANDLE; }), invalid_argument, "no view");
+        CHECK_REFUSED(with([](Frame& f) { f.depth->view = VK_NULL_HANDLE; }), invalid_argument, "no view");
         CHECK_REFUSED(with([](Frame& f) { f.colour = f.output; }), invalid_argument, "same pixels");
         CHECK_REFUSED(with([](Frame& f) { f.jitter[1] = Limits::quiet_NaN(); }), invalid_argument, "jitter");
         CHECK_REFUSED(with([](Frame& f) { f.motion_scale[0] = Limits::infinity(); }), invalid_argument, "motion");

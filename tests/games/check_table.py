@@ -1,4 +1,4 @@
-"""Fails unless the table in docs/compatibility.md claims exactly the rows and APIs that tests are tagged with."""
+"""Fails unless the table in docs/compatibility.md claims just the rows, APIs and ABIs that tests are tagged with."""
 
 import re
 import sys
@@ -6,13 +6,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 APIS = ("vulkan", "d3d11", "d3d12")
+ABIS = ("ffx", "xess", "d4r")
 
 
 def tagged() -> set[tuple[int, str]]:
     found: set[tuple[int, str]] = set()
     for source in (ROOT / "tests").rglob("*_test.cpp"):
         for row, tags in re.findall(r'\[row(\d+)\]([^"]*)"', source.read_text(encoding="utf-8")):
-            found |= {(int(row), api) for api in APIS if f"[{api}]" in tags}
+            found |= {(int(row), api) for api in APIS + ABIS if f"[{api}]" in tags}
     return found
 
 
@@ -20,7 +21,8 @@ def claimed() -> set[tuple[int, str]]:
     found: set[tuple[int, str]] = set()
     page = (ROOT / "docs/compatibility.md").read_text(encoding="utf-8")
     for row, rest in re.findall(r"^\| (\d+) \|(.*)\|$", page, re.MULTILINE):
-        cells = rest.split("|")[-len(APIS) :]
+        *cells, abis = rest.split("|")[-len(APIS) - 1 :]
+        found |= {(int(row), abi) for abi in ABIS if abi in abis}
         found |= {(int(row), api) for api, cell in zip(APIS, cells, strict=True) if cell.strip() != "-"}
     return found
 

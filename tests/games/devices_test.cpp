@@ -6,7 +6,7 @@
 namespace d4r::games {
 namespace {
 
-TEST_CASE_METHOD(Row, "A robust or an old device gives the same picture", "[row18][vulkan]") {
+TEST_CASE_METHOD(Row, "A robust or an old device gives the same picture", "[row18][vulkan][ffx][xess][d4r]") {
     const auto options = GENERATE(values<DeviceOptions>({
         {.features = 0, .robust = true},
         {.features = ngx::device_feature::shader_float16, .robust = true},
@@ -14,10 +14,10 @@ TEST_CASE_METHOD(Row, "A robust or an old device gives the same picture", "[row1
     }));
     CAPTURE(options.features, options.vulkan_version, options.robust);
     const Film& expected = plain_film(rig);
-    const Rig other(options);
-    other.ngx().has_vague_ranges = true;
+    const Rig other(options, Rig::Start::initialised, rig.front());
+    if (rig.front() == Front::ngx) other.ngx().has_vague_ranges = true;
     Player player(other, {.output = {formats::rgba16f}});
-    CHECK(player.feature().backend() == (options.features != 0 ? ngx::Backend::fp16 : ngx::Backend::fp32));
+    CHECK(player.feature<Feature>().backend() == (options.features != 0 ? ngx::Backend::fp16 : ngx::Backend::fp32));
     CHECK(likeness(player.play(), expected) >= same_picture);
 }
 

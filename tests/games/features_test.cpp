@@ -12,7 +12,8 @@ bool memory_falls_below(uint64_t bytes, const Rig& rig, Player& witness) {
     return rig.memory_bytes() < bytes;
 }
 
-TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone", "[row6][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone",
+                 "[row6][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const Habits twin{.scene = {.speed = -1}};
     const std::array alone{plain_film(rig), play(rig, twin), play(rig, larger)};
     std::array<Player, 3> players{Player(rig), Player(rig, twin), Player(rig, larger)};
@@ -30,7 +31,8 @@ TEST_CASE_METHOD(Row, "Features that take turns each give what they give alone",
     CHECK(costs() == before);
 }
 
-TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted", "[row13][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
+                 "[row13][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const Film successor_alone = play(rig, larger);
     std::ignore = plain_film(rig);
     Player witness(rig);
@@ -49,12 +51,9 @@ TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
         CHECK(costs() == before);
 
         // Creating and releasing is when the library frees memory, and when it could take it too soon.
-        ngx::Handle* passing = nullptr;
-        rig.device().record([&](void* commands) {
-            REQUIRE(rig.ngx().create_feature(commands, ngx::Feature::super_sampling, player.parameters(), passing) ==
-                    Result::success);
-        });
-        CHECK(rig.ngx().release_feature(passing) == Result::success);
+        const std::unique_ptr<Feature> passing = rig.abi().prepare(Habits{}.feature());
+        rig.device().record([&](void* commands) { passing->create(commands); });
+        passing->release();
         CHECK((player.picture() == plain_film(rig).back()));
 
         const uint64_t with_both = rig.memory_bytes();
@@ -65,7 +64,8 @@ TEST_CASE_METHOD(Row, "A feature may be replaced before its frame is submitted",
     CHECK(memory_falls_below(memory + 1, rig, witness));
 }
 
-TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing", "[row14][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Creating again builds nothing and leaks nothing",
+                 "[row14][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     std::ignore = plain_film(rig);
     Player witness(rig);
     std::ignore = witness.advance(2);
@@ -130,9 +130,10 @@ TEST_CASE_METHOD(Row, "Other features are refused, and super resolution goes on"
 }
 
 // Both layers turn on robust access, and validation reports a shader that needs a feature which they left off.
-TEST_CASE_METHOD(Row, "The translation layer's device is used as it is", "[row18][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "The translation layer's device is used as it is", "[row18][d3d11][d3d12][ffx][xess]") {
     Player player(rig);
-    CHECK(player.feature().backend() == (rig.device().api() == Api::d3d11 ? ngx::Backend::fp32 : ngx::Backend::fp16));
+    CHECK(player.feature<Feature>().backend() ==
+          (rig.device().api() == Api::d3d11 ? ngx::Backend::fp32 : ngx::Backend::fp16));
     const Film film = player.play();
     const auto reset = [](Frame& shot, int) { shot.values.reset = true; };
     CHECK(quality(film) > quality(player.play(reset)) + 3);

@@ -31,7 +31,8 @@ Habits roomy(Size render) {
     return habits;
 }
 
-TEST_CASE_METHOD(Row, "Padded textures give the picture of tight ones, at odd sizes", "[row4][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Padded textures give the picture of tight ones, at odd sizes",
+                 "[row4][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     Habits habits{.scene = {.output = {49, 33}}, .render = {29, 19}, .mask = {formats::r8}};
     const Film tight = play(rig, habits);
     CHECK(quality(tight, habits.scene) >= quality(plain_film(rig)) - 1);
@@ -44,7 +45,7 @@ TEST_CASE_METHOD(Row, "Padded textures give the picture of tight ones, at odd si
     CHECK((play(rig, habits) == tight));
 }
 
-TEST_CASE_METHOD(Row, "Other mip levels and array layers change nothing", "[row4][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Other mip levels and array layers change nothing", "[row4][vulkan][d3d11][d3d12][xess][d4r]") {
     Habits habits{.depth = {rig.device().has(formats::d32s8) ? formats::d32s8 : formats::d32s8_typeless}};
     for (Slot* slot : {&habits.colour, &habits.depth, &habits.motion, &habits.exposure, &habits.output}) {
         slot->usage.has_siblings = true;
@@ -52,7 +53,7 @@ TEST_CASE_METHOD(Row, "Other mip levels and array layers change nothing", "[row4
     CHECK((play(rig, habits) == plain_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "Two views share one set of textures", "[row5][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Two views share one set of textures", "[row5][vulkan][d3d11][d3d12][xess][d4r]") {
     const uint32_t flags = Habits{}.flags ^ GENERATE(0U, flag::motion_at_render_size);
     Habits left{.flags = flags, .mask = {formats::r32f}};
     Habits right{.scene = {.speed = -1}, .flags = flags, .mask = {formats::r32f}};
@@ -88,9 +89,13 @@ TEST_CASE_METHOD(Row, "The output's origin counts without its flag, as Streamlin
     CHECK((player.play() == plain_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "The render size changes freely, and the history stays", "[row11][vulkan][d3d11][d3d12]") {
-    const Range range = optimal_settings(rig, BallScene{}.output, ngx::Quality::performance);
-    const Habits habits = roomy(range.least);
+TEST_CASE_METHOD(Row, "The render size changes freely, and the history stays",
+                 "[row11][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
+    const bool is_ngx = rig.front() == Front::ngx;
+    const Range range = is_ngx ? optimal_settings(rig, BallScene{}.output, ngx::Quality::performance)
+                               : Range{.least = Habits{}.render, .most = BallScene{}.output};
+    Habits habits = roomy(range.least);
+    if (!is_ngx) habits.preset = ngx::Preset::e;  // or each reset would choose one anew
     const std::array sizes{range.most,  Size{25, 17}, Size{31, 16}, Size{47, 31},
                            range.least, Size{27, 20}, range.least};
     bool reset = false;

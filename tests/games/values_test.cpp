@@ -34,7 +34,8 @@ const Film& metered_film(const Rig& rig) {
     return film;
 }
 
-TEST_CASE_METHOD(Row, "Vectors at the output size do as well as small ones", "[row7][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Vectors at the output size do as well as small ones",
+                 "[row7][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const Habits habits{.flags = plain_flags ^ flag::motion_at_render_size, .motion_scale = {48, -32}};
     const Film film = play(rig, habits);
     CHECK(quality(film) >= quality(plain_film(rig)) - 0.3);
@@ -46,19 +47,20 @@ TEST_CASE_METHOD(Row, "Vectors at the output size do as well as small ones", "[r
     CHECK((play(rig, mistaken) == film));
 }
 
-TEST_CASE_METHOD(Row, "Small vectors that are called large can be overridden", "[row7][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Small vectors that are called large can be overridden",
+                 "[row7][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const Habits mistaken{.wrong_flags = flag::motion_at_render_size};
     {
         Player player(rig, mistaken);
         player.draw(0);
-        CHECK(player.record() == Result::invalid_parameter);
+        CHECK(player.record() == rig.refusal(Result::invalid_parameter));
         CHECK(complained_once("MVLowRes"));
     }
     const Variable setting("D4R_MV_LOW_RES", "on");
     CHECK((play(rig, mistaken) == plain_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "Jitter in the vectors is removed", "[row8][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Jitter in the vectors is removed", "[row8][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const auto [speed, size_flag] =
         GENERATE(table<float, uint32_t>({{1, 0}, {0, 0}, {1, flag::motion_at_render_size}}));
     CAPTURE(speed, size_flag);
@@ -68,7 +70,8 @@ TEST_CASE_METHOD(Row, "Jitter in the vectors is removed", "[row8][vulkan][d3d11]
     CHECK(likeness(play(rig, habits), expected) >= same_picture);
 }
 
-TEST_CASE_METHOD(Row, "The flag for jittered vectors can be overridden", "[row8][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "The flag for jittered vectors can be overridden",
+                 "[row8][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const bool jittered = GENERATE(true, false);
     const Habits mistaken{.flags = plain_flags | (jittered ? flag::motion_jittered : 0),
                           .wrong_flags = flag::motion_jittered};
@@ -77,7 +80,8 @@ TEST_CASE_METHOD(Row, "The flag for jittered vectors can be overridden", "[row8]
     CHECK(likeness(play(rig, mistaken), plain_film(rig)) >= same_picture);
 }
 
-TEST_CASE_METHOD(Row, "A frame without exposure is metered, at any brightness", "[row9][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A frame without exposure is metered, at any brightness",
+                 "[row9][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     CHECK(quality(metered_film(rig)) >= quality(plain_film(rig)) - 1);
     for (const float brightness : {0.01F, 100.0F}) {
         CAPTURE(brightness);
@@ -86,10 +90,10 @@ TEST_CASE_METHOD(Row, "A frame without exposure is metered, at any brightness", 
     }
 }
 
-TEST_CASE_METHOD(Row, "An unusable exposure gives way to the meter", "[row9][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "An unusable exposure gives way to the meter", "[row9][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     CHECK((play(rig, {}, exposure_of(0)) == metered_film(rig)));
     CHECK((play(rig, {.exposure = {formats::r8_uint}}) == metered_film(rig)));
-    CHECK(complained_once("ExposureTexture"));
+    CHECK(complained_once(rig.front() == Front::ngx ? "ExposureTexture" : "exposure"));
 
     // Nothing tells this one from a true exposure, so it takes the game's flag or the player's.
     const Change misleading = exposure_of(1e-5F);
@@ -99,7 +103,8 @@ TEST_CASE_METHOD(Row, "An unusable exposure gives way to the meter", "[row9][vul
     CHECK((play(rig, {}, misleading) == metered_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "A mask counts, and a placeholder for one does not", "[row9][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A mask counts, and a placeholder for one does not",
+                 "[row9][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     CHECK(likeness(play(rig, {.mask = {formats::r8}}), plain_film(rig)) < same_picture);
     const auto clear = [](Frame& shot, int) { shot.mask = shot.mask.scaled(0); };
     CHECK((play(rig, {.mask = {formats::r8}}, clear) == plain_film(rig)));
@@ -125,18 +130,21 @@ TEST_CASE_METHOD(Row, "Inputs that d4r does not use change nothing", "[row9][vul
     CHECK((player.play() == plain_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "Colour from 0 to 1 needs no exposure, and may have alpha", "[row9][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Colour from 0 to 1 needs no exposure, and may have alpha",
+                 "[row9][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const uint32_t flags = plain_flags ^ flag::hdr;
     const Film film = play(rig, {.flags = flags, .exposure = {}});
     CHECK(quality(film) >= quality(plain_film(rig)) - 1);
     CHECK((film.back().slice(3, 1) == Image(BallScene{}.output, 1, 1)));
+    if (rig.front() == Front::ffx || rig.front() == Front::xess) return;  // neither has a flag for alpha
 
     const Film with_alpha = play(rig, {.flags = flags | flag::upscale_alpha}, exposure_of(50));
     CHECK(likeness(with_alpha, film) >= same_picture);
     CHECK(psnr(with_alpha.back().slice(3, 1), BallScene{}.truth(clip_length - 1).slice(3, 1)) > 24);
 }
 
-TEST_CASE_METHOD(Row, "Exposure factors that are unset or zero mean 1", "[row10][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Exposure factors that are unset or zero mean 1",
+                 "[row10][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const auto alternate = [](Frame& shot, int frame) {
         shot.values.pre_exposure = static_cast<float>(frame % 2);
         shot.values.exposure_scale = static_cast<float>(frame / 2 % 2);
@@ -144,14 +152,16 @@ TEST_CASE_METHOD(Row, "Exposure factors that are unset or zero mean 1", "[row10]
     CHECK((play(rig, {}, alternate) == plain_film(rig)));
 }
 
-TEST_CASE_METHOD(Row, "A changing pre-exposure scales the picture and no more", "[row10][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A changing pre-exposure scales the picture and no more",
+                 "[row10][vulkan][d3d11][d3d12][ffx][d4r]") {
     const auto pre_exposure = [](int frame) { return std::array{0.03F, 50.0F, 1.0F, 1.1F, 7.0F}[frame % 5]; };
     const auto tell = [&](Frame& shot, int frame) { shot.values.pre_exposure = pre_exposure(frame); };
     CHECK(likeness(play_lit(rig, {}, pre_exposure, tell), plain_film(rig)) >= same_picture);
     CHECK(likeness(play_lit(rig, {.exposure = {}}, pre_exposure, tell), metered_film(rig)) >= same_picture);
 }
 
-TEST_CASE_METHOD(Row, "A changing exposure scale costs no flash and no detail", "[row10][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A changing exposure scale costs no flash and no detail",
+                 "[row10][vulkan][d3d11][d3d12][xess][d4r]") {
     const auto cancel_out = [](Frame& shot, int frame) {
         const auto scale = static_cast<float>(1 << frame % 7);
         shot.values.exposure_scale = scale;
@@ -179,7 +189,7 @@ bool is_sound(const Film& film) {
     });
 }
 
-TEST_CASE_METHOD(Row, "Bad texels do local damage that fades", "[row19][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "Bad texels do local damage that fades", "[row19][vulkan][d3d11][d3d12][ffx][xess][d4r]") {
     const auto [name, image, flags] = GENERATE(table<std::string_view, Image Frame::*, uint32_t>({
         {"colour", &Frame::colour, plain_flags},
         {"metered colour", &Frame::colour, plain_flags | flag::auto_exposure | flag::upscale_alpha},
@@ -210,7 +220,7 @@ TEST_CASE_METHOD(Row, "Bad texels do local damage that fades", "[row19][vulkan][
     CHECK(quality(film) >= quality(expected) - 1);
 }
 
-TEST_CASE_METHOD(Row, "A wholly bad frame is soon forgotten", "[row19][vulkan][d3d11][d3d12]") {
+TEST_CASE_METHOD(Row, "A wholly bad frame is soon forgotten", "[row19][vulkan][d3d11][d3d12][ffx][d4r]") {
     const auto [bad, only_exposure] = GENERATE(table<float, bool>(
         {{not_a_number, false}, {infinity, false}, {-1, false}, {not_a_number, true}, {1e-44F, true}}));
     CAPTURE(bad, only_exposure);

@@ -43,7 +43,7 @@ void use_timeline_semaphore(VkDevice device) {
 ngx::Backend chosen_backend(const Application& application, VkDevice device) {
     const client::Library library(D4R_LIBRARY);
     const auto ngx = library.exports<ngx::vulkan::Exports>();
-    const ngx::CommonInfo info = client::capture_log(false);
+    const ngx::CommonInfo info = client::log_to_client();
     client::check(ngx.Init_Ext(1, L".", application.instance(), application.gpu(), device, ngx::api_version, &info),
                   "initialise");
     ngx::Parameters* parameters = nullptr;

@@ -6,7 +6,7 @@ game_support_dep = declare_dependency(
     'player.cpp',
     'rig.cpp',
     'validation.cpp',
-    cpp_args: '-DD4R_LIBRARY="@0@"'.format(ngx_library.full_path()),
+    cpp_args: '-DD4R_BUILD="@0@"'.format(meson.project_build_root()),
     dependencies: game_support_dependencies,
     override_options: ['optimization=1'],
   ),

@@ -36,10 +36,12 @@ Frame Habits::shoot(int frame, std::optional<Size> size) const {
 }
 
 Player::Player(const Rig& rig, const Habits& habits)
-    : device_(rig.device()),
+    : rig_(rig),
+      device_(rig.device()),
       habits_(habits),
       targets_(device_, habits.scene.output, habits.layout()),
-      feature_(rig.ngx(), habits.feature()) {
+      feature_(rig.front() == Front::ngx ? std::make_unique<NgxFeature>(rig.ngx(), habits.feature())
+                                         : rig.abi().prepare(habits.feature())) {
     if (!habits.by_hand) REQUIRE(create() == Result::success);
 }
 
@@ -51,15 +53,21 @@ Player::~Player() {
 
 Result Player::create() {
     Result result{};
-    device_.run([&](void* commands) { result = feature_.try_create(commands); });
+    device_.run([&](void* commands) { result = as_result(rig_.front(), feature_->attempt_create(commands)); });
     return result;
 }
 
 void Player::draw(int frame, const Change& change) {
     Frame shot = habits_.shoot(frame);
     if (change) change(shot, frame);
-    feature_.bind(targets_.draw(shot));
+    feature_->bind(targets_.draw(shot));
     last_frame_ = frame;
+}
+
+void Player::rebind(const std::function<void(FrameDesc&)>& change) {
+    FrameDesc frame = targets_.frame();
+    change(frame);
+    feature_->bind(frame);
 }
 
 Result Player::record() const {
@@ -98,7 +106,7 @@ Image Player::advance(int frames, const Change& change) {
 }
 
 void Player::release() {
-    if (handle() != nullptr) CHECK_NOTHROW(feature_.release());
+    if (feature_->is_live()) CHECK_NOTHROW(feature_->release());
 }
 
 const Film& plain_film(const Rig& rig) {

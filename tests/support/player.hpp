@@ -44,8 +44,12 @@ public:
     Result create();
     /// Fills the textures and sets the frame's keys, which the test may then change.
     void draw(int frame, const Change& change = {});
+    /// Hands over the frame drawn last once more, but for this change.
+    void rebind(const std::function<void(FrameDesc&)>& change);
     /// Into the test's own commands.
-    [[nodiscard]] Result record(void* commands) const { return feature_.try_evaluate(commands); }
+    [[nodiscard]] Result record(void* commands) const {
+        return as_result(rig_.front(), feature_->attempt_frame(commands));
+    }
     /// Into new commands, which wait for the device's finish().
     [[nodiscard]] Result record() const;
     /// Records and finishes.
@@ -62,16 +66,20 @@ public:
 
     /// What the frame drawn last should look like.
     [[nodiscard]] Image truth() const { return habits_.scene.truth(last_frame_); }
-    [[nodiscard]] NgxFeature& feature() { return feature_; }
-    [[nodiscard]] ngx::Parameters& parameters() const { return feature_.parameters(); }
-    [[nodiscard]] ngx::Handle* handle() const { return feature_.handle(); }
+    template <typename Kind = NgxFeature>
+    [[nodiscard]] Kind& feature() const {
+        return dynamic_cast<Kind&>(*feature_);
+    }
+    [[nodiscard]] ngx::Parameters& parameters() const { return feature().parameters(); }
+    [[nodiscard]] ngx::Handle* handle() const { return feature().handle(); }
     [[nodiscard]] const Targets& targets() const { return targets_; }
 
 private:
+    const Rig& rig_;
     Device& device_;
     Habits habits_;
     Targets targets_;
-    NgxFeature feature_;
+    std::unique_ptr<Feature> feature_;
     int last_frame_ = -1;
 };
 

@@ -6,9 +6,12 @@
 #include <mutex>
 #include <utility>
 
+#include "tools/client/ffx.hpp"
 #include "tools/client/files.hpp"
 #include "tools/client/library.hpp"
+#include "tools/client/sdk.hpp"
 #include "tools/client/vulkan_device.hpp"
+#include "tools/client/xess.hpp"
 #include "tools/gpu/interposer.hpp"
 
 namespace d4r::games {
@@ -23,7 +26,7 @@ constexpr bool is_windows = false;
 std::mutex log_mutex;
 std::vector<std::string> log_lines;
 
-void keep_line(const char* message, ngx::LogLevel /*level*/, ngx::Feature /*source*/) {
+void keep_line(const char* message) {
     const std::scoped_lock lock(log_mutex);
     log_lines.emplace_back(message);
 }
@@ -38,9 +41,10 @@ const Library& library() {
     return loaded;
 }
 
-HostOptions host_options(DeviceOptions device) {
+HostOptions host_options(DeviceOptions device, Front front) {
     device.validate = !is_windows;
-    return {.device = std::move(device), .library = library_path(), .initialise = false};
+    const std::string path = library_path(front, device.api);
+    return {.device = std::move(device), .front = front, .library = path, .initialise = false};
 }
 
 struct CostCounter {
@@ -56,25 +60,36 @@ struct CostCounter {
     static inline Costs counted;
 };
 
-Api api_of_this_run() {
-    if (!is_windows) return Api::vulkan;
-    const char* wanted = std::getenv("GAMES_API");
-    for (const Api api : all_apis) {
-        if (wanted != nullptr && name(api) == wanted) return api;
+/// The first, unless the variable names another.
+template <typename Choice, size_t count>
+Choice chosen_by(const char* variable, const Choice (&choices)[count]) {
+    const char* wanted = std::getenv(variable);
+    for (const Choice choice : choices) {
+        if (wanted == nullptr || name(choice) == wanted) return choice;
     }
-    throw Error("GAMES_API must be vulkan, d3d11 or d3d12");
+    throw Error(std::string(variable) + " is unknown");
 }
 
 std::unique_ptr<Rig> shared_rig;
+/// FidelityFX and XeSS keep a device's pipelines only while it has a context.
+std::unique_ptr<Feature> keeper;
 
 const Rig& rig_for_a_row() {
     if (!shared_rig) {
-        shared_rig = std::make_unique<Rig>(DeviceOptions{.api = api_of_this_run(), .features = 0}, Rig::Start::bare);
-        shared_rig->ngx().has_vague_ranges = true;
+        shared_rig = std::make_unique<Rig>(DeviceOptions{.api = chosen_by("GAMES_API", all_apis), .features = 0},
+                                           Rig::Start::bare, chosen_by("GAMES_ABI", all_fronts));
         test::Interposer<CostCounter>::next = vkGetDeviceProcAddr;
-        REQUIRE(shared_rig->init({.device = test::Interposer<CostCounter>::get_device_proc_addr}) == Result::success);
+        const VulkanLoaders counting{.device = test::Interposer<CostCounter>::get_device_proc_addr};
+        if (shared_rig->front() == Front::ngx) {
+            shared_rig->ngx().has_vague_ranges = true;
+            REQUIRE(shared_rig->init(counting) == Result::success);
+        } else {
+            shared_rig->abi().start(counting);
+            keeper = shared_rig->abi().create(nullptr, {.render = {16, 16}, .output = {32, 32}});
+        }
     }
-    repeat_log();
+    if (shared_rig->front() == Front::ngx) repeat_log();
+    std::ignore = take_log();
     return *shared_rig;
 }
 
@@ -85,7 +100,8 @@ public:
 
     void testRunEnded(const Catch::TestRunStats& /*stats*/) override {
         test::ValidationCheck::tests_are_over = true;
-        if (shared_rig) shared_rig->ngx().shutdown();
+        keeper.reset();
+        if (shared_rig) shared_rig->abi().stop();
         shared_rig.reset();
     }
 };
@@ -94,9 +110,10 @@ CATCH_REGISTER_LISTENER(RigCloser)
 
 }  // namespace
 
-std::string library_path() {
-    if (const char* path = std::getenv("D4R_NGX_LIBRARY")) return path;
-    return is_windows ? to_string(find_library()) : D4R_LIBRARY;  // under Wine, tests run beside copies of the DLLs
+std::string library_path(Front front, Api api) {
+    if (const char* path = std::getenv("D4R_NGX_LIBRARY"); path && front == Front::ngx) return path;
+    // Under Wine, tests run beside copies of the DLLs.
+    return to_string(is_windows ? find_library(front, api) : D4R_BUILD / built_library(front, api));
 }
 
 void* find_symbol(const char* name) {
@@ -115,7 +132,9 @@ OwnedParameters new_parameters() {
 }
 
 const ngx::CommonInfo& logging_info() {
-    static const ngx::CommonInfo info{.log = keep_line, .log_level = ngx::LogLevel::on, .log_exclusive = true};
+    static const ngx::CommonInfo info{.log = [](const char* line, ngx::LogLevel, ngx::Feature) { keep_line(line); },
+                                      .log_level = ngx::LogLevel::on,
+                                      .log_exclusive = true};
     return info;
 }
 
@@ -131,7 +150,8 @@ std::vector<std::string> take_log() {
 
 std::vector<std::string> take_complaints() {
     std::vector<std::string> lines = take_log();
-    std::erase_if(lines, [](const std::string& line) { return line.starts_with("d4r info"); });
+    std::erase_if(
+        lines, [](const std::string& line) { return line.starts_with("d4r info") || line.starts_with("d4r debug"); });
     return lines;
 }
 
@@ -143,19 +163,46 @@ bool complained_once(std::string_view words) {
     return is_one_line_with(take_complaints(), words);
 }
 
-Rig::Rig(const DeviceOptions& options, Start start) try : Host(host_options(options)), start_(start) {
+Rig::Rig(const DeviceOptions& options, Start start, Front front) try
+    : Host(host_options(options, front)), start_(start) {
     if (options.api == Api::vulkan && vulkan().enabled_features() != options.features) {
         throw Unavailable("this GPU lacks features that the test needs");
     }
+    if (front != Front::ngx) redirect_log(keep_line);
     if (start == Start::bare) return;
-    REQUIRE(init() == Result::success);
+    if (front == Front::ngx) {
+        REQUIRE(init() == Result::success);
+    } else {
+        abi().start({});
+    }
     std::ignore = take_log();
 } catch (const Unavailable& reason) {
     SKIP(reason.what());
 }
 
 Rig::~Rig() {
-    if (start_ == Start::initialised) ngx().shutdown();
+    if (start_ == Start::initialised) abi().stop();
+}
+
+Result as_result(Front front, Code code) {
+    if (code == 0) return Result::success;
+    return static_cast<Result>(front == Front::ngx ? static_cast<uint32_t>(code)
+                                                   : 0xE0000000U | static_cast<uint16_t>(code));
+}
+
+Result Rig::refusal(Result ngx_code) const {
+    switch (front()) {
+    case Front::ffx: return as_result(front(), static_cast<Code>(ffx::Result::runtime_error));
+    case Front::xess: return as_result(front(), static_cast<Code>(xess::Result::invalid_argument));
+    case Front::d4r:
+        return as_result(front(),
+                         ngx_code == Result::invalid_parameter ? D4R_ERROR_INVALID_ARGUMENT : D4R_ERROR_FORMAT);
+    default: return ngx_code;
+    }
+}
+
+bool Rig::has(const Format& format) const {
+    return device().has(format) && (front() != Front::ffx || device().api() != Api::vulkan || Ffx::has(format));
 }
 
 void Rig::restart(VulkanLoaders loaders) const {
@@ -184,7 +231,8 @@ Row::~Row() {
 }
 
 std::optional<Costs> Row::costs() const {
-    return rig.device().api() == Api::vulkan ? std::optional(CostCounter::counted) : std::nullopt;
+    return rig.device().api() == Api::vulkan && rig.front() != Front::xess ? std::optional(CostCounter::counted)
+                                                                           : std::nullopt;
 }
 
 Variable::Variable(const char* name, const std::string& value) : name_(name) {

@@ -19,9 +19,9 @@ using ngx::Result;
 namespace key = ngx::key;
 namespace flag = ngx::create_flag;
 
-/// That of D4R_NGX_LIBRARY, or else the one that was built with the tests.
-[[nodiscard]] std::string library_path();
-/// These are of that library, and need no device.
+/// The one that was built with the tests, unless D4R_NGX_LIBRARY names another for NGX.
+[[nodiscard]] std::string library_path(Front front = Front::ngx, Api api = Api::vulkan);
+/// These are of NGX's library, and need no device.
 [[nodiscard]] void* find_symbol(const char* name);
 [[nodiscard]] const ngx::vulkan::Exports& api();
 [[nodiscard]] OwnedParameters new_parameters();
@@ -44,18 +44,26 @@ class Rig : private test::ValidationCheck, public Host {
 public:
     enum class Start : uint8_t { initialised, bare };
 
-    /// On a bare one, Init and Shutdown are the test's to call.
-    explicit Rig(const DeviceOptions& options = {.features = 0}, Start start = Start::initialised);
+    /// On a bare one, the ABI is the test's to start and stop.
+    explicit Rig(const DeviceOptions& options = {.features = 0}, Start start = Start::initialised,
+                 Front front = Front::ngx);
     ~Rig();
 
     [[nodiscard]] Result init(VulkanLoaders loaders = {}) const { return ngx().init(logging_info(), loaders); }
     /// Shuts NGX down, initialises it with these entry points, and empties the log.
     void restart(VulkanLoaders loaders) const;
     [[nodiscard]] uint64_t memory_bytes() const { return abi().memory_bytes(); }
+    /// What a Player gives for the failure for which NGX has this code.
+    [[nodiscard]] Result refusal(Result ngx_code) const;
+    /// Whether both the API and the ABI have it.
+    [[nodiscard]] bool has(const Format& format) const;
 
 private:
     Start start_;
 };
+
+/// Success is NGX's, and another ABI's failure is none of NGX's.
+[[nodiscard]] Result as_result(Front front, Code code);
 
 /// The loader's entry point, but that `change` alters what the GPU says of itself. One disguise serves at a time.
 [[nodiscard]] PFN_vkGetInstanceProcAddr disguised_loader(std::function<void(VkPhysicalDeviceProperties&)> change);
@@ -70,13 +78,14 @@ struct Costs {
 };
 
 /// A fixture whose tests all share one rig, since a device's first feature compiles the pipelines. It is on Vulkan, or
-/// under Wine on the API that GAMES_API names. A test fails for any complaint in the log that it has not taken.
+/// under Wine on the API that GAMES_API names, and speaks NGX or the ABI that GAMES_ABI names. A test fails for any
+/// complaint in the log that it has not taken.
 class Row : private test::ValidationCheck {
 public:
     Row();
     ~Row();
 
-    /// So far. Only a Vulkan game gives the library its entry points, and so can count.
+    /// So far. Only a Vulkan game, and none with XeSS, gives the library its entry points, and so can count.
     [[nodiscard]] std::optional<Costs> costs() const;
 
     const Rig& rig;

@@ -10,8 +10,8 @@ d3d12_tests = executable(
 )
 
 run_with_d3d12 = find_program('run')
-ngx_folder = meson.project_build_root() / 'ngx_shim'
+build_folder = meson.project_build_root()
 double_folder = meson.current_build_dir() / 'double'
-d3d12_test = {'suite': 'catch2', 'timeout': 900, 'depends': [vkd3d_double, ngx_libraries]}
-test('d3d12', run_with_d3d12, args: [double_folder, ngx_folder, d3d12_tests, '~[shaders]'], kwargs: d3d12_test)
-test('d3d12-vkd3d-proton', run_with_d3d12, args: ['real', ngx_folder, d3d12_tests], kwargs: d3d12_test)
+d3d12_test = {'suite': 'catch2', 'timeout': 900, 'depends': [vkd3d_double, front_libraries]}
+test('d3d12', run_with_d3d12, args: [double_folder, build_folder, d3d12_tests, '~[shaders]'], kwargs: d3d12_test)
+test('d3d12-vkd3d-proton', run_with_d3d12, args: ['real', build_folder, d3d12_tests], kwargs: d3d12_test)

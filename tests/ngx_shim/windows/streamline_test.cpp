@@ -146,7 +146,7 @@ void play_as_streamline() {
     const Rig rig(options, Rig::Start::bare);
     rig.ngx().has_vague_ranges = true;
     Targets targets(rig.device(), usual.scene.output, usual.layout());
-    REQUIRE(calls.init(rig, capture_log(false)) == Result::success);
+    REQUIRE(calls.init(rig, log_to_client()) == Result::success);
 
     ngx::Parameters* p = nullptr;  // the one object that it uses for everything
     REQUIRE(calls.ngx.GetCapabilityParameters(&p) == Result::success);

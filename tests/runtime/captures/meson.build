@@ -4,6 +4,7 @@ endif
 
 capture_tests = executable(
   'capture_tests',
+  'fronts_test.cpp',
   'limits_test.cpp',
   'reader_test.cpp',
   'record_test.cpp',
@@ -20,4 +21,4 @@ capture_tests = executable(
   export_dynamic: true,  # its statvfs() stands in for the library
   override_options: ['optimization=0'],
 )
-test('captures', capture_tests, depends: [d4r_cli, ngx_library], suite: 'catch2', timeout: 900)
+test('captures', capture_tests, depends: [d4r_cli, front_libraries], suite: 'catch2', timeout: 900)

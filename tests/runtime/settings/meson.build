@@ -15,7 +15,7 @@ if is_windows
   test(
     'settings-d3d11',
     run_with_d3d12,
-    args: [double_folder, ngx_folder, settings_tests, '[wine]'],
+    args: [double_folder, build_folder, settings_tests, '[wine]'],
     env: {'GAMES_API': 'd3d11'},
     kwargs: d3d12_test,
   )

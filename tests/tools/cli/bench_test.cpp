@@ -36,3 +36,11 @@ TEST_CASE("bench prints a table by default", "[bench]") {
         Workspace().succeed({"bench", "--output=32x32", "--warm-up=0", "--frames=2", "--device=0", "--backend=fp16"}),
         ContainsSubstring("whole frame") && ContainsSubstring("trunk") && ContainsSubstring("MiB"));
 }
+
+TEST_CASE("bench times the stages through every ABI", "[bench]") {
+    const auto report = nlohmann::json::parse(
+        Workspace().succeed({"bench", "--abi", GENERATE("ffx", "xess", "d4r"), "--output=32x32", "--warm-up=0",
+                             "--frames=2", "--preset=lite", "--backend=fp16", "--json"}));
+    CHECK(report.at("preset").get<std::string>() == "lite");
+    for (const char* key : {"total_ms", "trunk_ms", "memory_mib"}) CHECK(report.at(key).get<double>() > 0);
+}

@@ -27,7 +27,7 @@ cli_tests = executable(
   dependencies: [cli_test_support_dep, json_dep, stb_dep],
   override_options: ['optimization=0'],
 )
-test('cli', cli_tests, depends: [d4r_cli, ngx_library], suite: 'catch2', timeout: 600)
+test('cli', cli_tests, depends: [d4r_cli, front_libraries], suite: 'catch2', timeout: 600)
 
 wine_tests = executable(
   'wine_tests',

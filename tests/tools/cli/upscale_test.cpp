@@ -149,3 +149,15 @@ TEST_CASE("upscale says when it cannot write", "[upscale]") {
     check_refusal(work.d4r({"upscale", "clip", "-o", "taken", "--backend", "fp16"}),
                   "taken: cannot create this folder");
 }
+
+TEST_CASE("upscale scores the same through every ABI, and nearly so without depth", "[upscale]") {
+    const Workspace work;
+    write_sequence(work, {.render = render, .output = output});
+    const auto score = [&](Arguments arguments) {
+        arguments.insert(arguments.begin(), {"upscale", "clip", "--score", "--backend", "fp16"});
+        return nlohmann::json::parse(work.succeed(arguments)).at("psnr").get<double>();
+    };
+    const double usual = score({});
+    for (const char* abi : {"ffx", "XeSS", "d4r"}) CHECK_THAT(score({"--abi", abi}), WithinAbs(usual, 0.05));
+    CHECK(score({"--abi", "xess", "--no-depth"}) > usual - 0.3);
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A player's whole way with the release archive: unpack, install, play under Wine, ask the doctor, uninstall.
-set -euo pipefail
+set -Eeuo pipefail
 
 if [[ -z ${D4R_ARCHIVE:-} ]]; then
     echo "there is no archive; run ./dev test archive"
@@ -43,3 +43,38 @@ cp defaults.ini "$game/bin x64/d4r.ini"
 d4r uninstall "$game"
 diff -r "$work/before" "$game"
 test -z "$(find "$XDG_DATA_HOME" -ipath '*/data/*d4r*')"
+
+# mock_game ABI API ENTRY PLACE: a game that has its upscaler's library at PLACE, and loads it from there.
+mock_game() {
+    local game="$work/Steam/steamapps/common/Game of $1" printed
+    mkdir -p "$game/bin" "$(dirname "$game/$4")"
+    cp "$work/Téléchargements ü/windows/d4r.exe" "$game/bin/game.exe"
+    echo "the game's own" >"$game/$4"
+    cp -a "$game" "$work/before $1"
+    printed=$(d4r install "$game")
+    grep -qF "choose $3 in" <<<"$printed"
+    grep -qxF "D4R_LAYER=1 %command%" <<<"$printed"
+    play() {
+        D4R_LAYER=1 "$wine" "$game/bin/game.exe" demo --abi "$1" --api "$2" --plain-device --library "Z:$game/$3" \
+            --output 200x64 --frames 2 -o "$4" | grep -oP 'd4r +PSNR \K\d+'
+    }
+    local plain marked
+    printf 'Preset=lite\n' >>"$game/bin/d4r.ini"
+    plain=$(play "$1" "$2" "$4" "$1.png")
+    printf 'Indicator=on\n' >>"$game/bin/d4r.ini"
+    marked=$(play "$1" "$2" "$4" "$1-indicator.png")
+    ((marked + 5 < plain)) # in dB, which the indicator costs
+    d4r doctor "$game" | grep "upscaled 100x32 -> 200x64, preset lite"
+    cp defaults.ini "$game/bin/d4r.ini"
+    d4r uninstall "$game"
+    diff -r "$work/before $1" "$game"
+}
+mock_game ffx vulkan FSR bin/AMD_FidelityFX_VK.dll
+mock_game xess d3d11 XeSS Plugins/XeSS/libxess_dx11.dll
+
+# An engine's way: the example, built against the files where they now lie.
+mv "$work/Téléchargements ü" "$work/moved"
+PKG_CONFIG_PATH=$work/moved/lib/pkgconfig:${D4R_VULKAN_PKGCONFIG:-} \
+    meson setup example "$work/moved/share/d4r/example" -Dwerror=true
+meson test -C example -v | tee report
+if grep -q "Validation" report; then exit 1; fi

@@ -38,7 +38,7 @@ TEST_CASE("the doctor follows a native game from before the install to its first
     CHECK(holds(report, "upscaled 16x16 -> 32x32"));
     CHECK(holds(player.d4r({"doctor"}, {"D4R_NO_LAYER=1"}).out, "the Vulkan loader does not load it"));
 
-    put(game / "bin/d4r-lib/d4r.status.123", "left by a crash");
+    put(game / "bin/d4r-lib/libnvidia-ngx.so.1.d4r-status.123", "left by a crash");
     player.succeed({"uninstall", game});
     CHECK_FALSE(fs::exists(game / "bin/d4r-lib"));
 }
@@ -69,7 +69,8 @@ TEST_CASE("the doctor reads how far the last run came") {
     namespace status = runtime::status;
     const Player player(true);
     const fs::path game = player.released_game("installed");
-    const fs::path file = game / "bin" / status::file_name;
+    const fs::path file = game / "bin/_nvngx.dll.d4r-status";
+    status::name_library("_nvngx.dll");
     put(game / "bin/d4r.log", "");
     status::loaded(game / "bin", "Z:\\Hollow.exe");
     const std::string loaded = diagnose(player, game);
@@ -103,7 +104,7 @@ TEST_CASE("the doctor reads the release's log, unless a status tells of a later 
     const fs::path game = player.released_game("installed");
     put(game / "bin/d4r.log", "2026-01-01 10:00:00 [220] error: an old fault\r\n" + contents(game / "bin/d4r.log"));
     const auto with_status = [&](const std::string& text) {
-        if (!text.empty()) put(game / "bin/d4r.status", text + "\nnews=1\nprogram=Later.exe\n");
+        if (!text.empty()) put(game / "bin/_nvngx.dll.d4r-status", text + "\nnews=1\nprogram=Later.exe\n");
         return diagnose(player, game);
     };
     for (const char* text : {"", "format=1\ntime=2026-12-26 21:13:21", "format=2\ntime=2099-01-01 00:00:00"}) {

@@ -249,7 +249,7 @@ TEST_CASE("a record that is lost, damaged or newer costs no original") {
         return R"({"format": 1, "id": "0a", "release": "", "files": [{"fingerprints": [], "path": ")" + place + "\"}]}";
     };
     for (const auto& [text, words] : std::map<std::string, const char*>{{"{\"format\": 1, \"id", "is damaged"},
-                                                                        {"{\"format\": 2}", "newer d4r"},
+                                                                        {"{\"format\": 3}", "newer d4r"},
                                                                         {naming("../nvngx.dll"), "no place"},
                                                                         {naming("/nvngx.dll"), "no place"},
                                                                         {naming("Hollow.exe"), "no place"}}) {

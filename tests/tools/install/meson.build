@@ -7,6 +7,7 @@ install_tests = executable(
   'install_test.cpp',
   'interruption_test.cpp',
   'player.cpp',
+  'routes_test.cpp',
   'settings_test.cpp',
   cpp_args: payload_args + [
     released_arg,

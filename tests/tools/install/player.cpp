@@ -53,6 +53,8 @@ Player::Player(bool real_libraries) {
         put(bin / D4R_LIBDIR_FROM_BINDIR / library.filename(), real_libraries ? contents(library) : "our library");
     }
     put(bin / D4R_DATADIR_FROM_BINDIR / "vulkan/implicit_layer.d/d4r_layer.json", contents(layer / "d4r_layer.json"));
+    for (const std::string name : {"libamd_fidelityfx_vk.so", "libxess.so"})
+        put(bin / D4R_LIBDIR_FROM_BINDIR / name, "our " + name);
     put(default_settings(), contents(D4R_SETTINGS));
     write_dlls("our ");
 }
@@ -62,7 +64,8 @@ fs::path Player::default_settings() const {
 }
 
 void Player::write_dlls(const std::string& prefix) const {
-    for (const char* name : {"_nvngx.dll", "nvngx.dll", "nvngx_dlss.dll"}) {
+    for (const char* name : {"_nvngx.dll", "nvngx.dll", "nvngx_dlss.dll", "amd_fidelityfx_dx12.dll",
+                             "amd_fidelityfx_vk.dll", "libxess.dll", "libxess_dx11.dll"}) {
         put(program().parent_path() / "../windows" / name, prefix + name);
     }
 }

@@ -64,7 +64,7 @@ float run_error(const Gpu& gpu, const Model& model, const Layers& layers, const 
     gpu.run([&](const vk::Commands& commands) {
         pass.record_vectors(commands, conditions);
         commands.barrier();
-        pass.record(commands);
+        pass.record(commands, grid);
     });
 
     halves = gpu.download<uint16_t>(result);

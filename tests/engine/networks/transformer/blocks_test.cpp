@@ -48,7 +48,7 @@ public:
         CAPTURE(step.name, backend_name(gpu_.target().backend), magnitude);
         const Tensor source = fill(step.source, magnitude);
         const Tensor old_result = fill(step.result, magnitude);
-        gpu_.run([&](const vk::Commands& commands) { pass_.record(commands, index, kernel); });
+        gpu_.run([&](const vk::Commands& commands) { pass_.record(commands, level0, index, kernel); });
 
         if (step.kind == BlockKind::head) {
             compare(step.result, apply(model(), "head", apply(model(), "fuse", concatenate(source, old_result))));

@@ -135,13 +135,13 @@ void check_trunk(Backend backend, GpuFamily family) {
         const UnetPass pass(unet, plan, stepped.with(weights));
         Tensor x = tokens;
         for (const Unet::Kernel& kernel : unet.kernels()) {
-            gpu.run([&](const vk::Commands& commands) { pass.record(commands, kernel, nullptr); });
+            gpu.run([&](const vk::Commands& commands) { pass.record(commands, plan.level0, kernel, nullptr); });
             x = check_dispatch(kernel.tiling, model, stepped, x, tolerance(backend));
         }
 
         const Activations whole(gpu, plan, tokens);
         const UnetPass whole_pass(unet, plan, whole.with(weights));
-        gpu.run([&](const vk::Commands& commands) { whole_pass.record(commands); });
+        gpu.run([&](const vk::Commands& commands) { whole_pass.record(commands, plan.level0); });
         const TrunkResult expected = run_trunk(model, tokens);
         CHECK(stored_error(whole.result(0), expected.skip0, 0) < tolerance(backend));
         constexpr size_t last = unet_layers.size() - 1;
@@ -189,7 +189,7 @@ TEST_CASE("Skip 0 rounds to the nearest byte, and stays finite", "[trunk][bytes]
     const UnetPlan plan({32, 32});
     const Activations activations(gpu, plan, Tensor(plan.level0, layer.inputs));
     const UnetPass pass(unet, plan, activations.with(weights));
-    gpu.run([&](const vk::Commands& commands) { pass.record(commands); });
+    gpu.run([&](const vk::Commands& commands) { pass.record(commands, plan.level0); });
     const Tensor skip = activations.result(0);
     for (size_t channel = 0; channel < skip.channels; ++channel) {
         const auto [value, stored] = cases[channel % cases.size()];
