@@ -1,13 +1,14 @@
 # Sourced by ./dev: the MinGW cross compiler, and Wine with DXVK to run what it builds.
 
-# Debian 12 has one version of each: GCC 12 and Wine 8. clang compiles the tests' clients for the MSVC ABI.
+# Debian 12 has one version, GCC 12. clang compiles the tests' clients for the MSVC ABI.
 mingw_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev clang)
-wine_packages=(wine wine64 xvfb xauth)
+display_packages=(xvfb xauth libxext6)
 # Debian has no Catch2 for MinGW, so its source is compiled with the tests.
 catch2_source_pin='catch2=3.7.1-0.5'
 # Nor has it zstd or inih.
 library_source_pins=(libzstd/trixie libinih/trixie)
-dxvk_pin='dxvk-wine64=2.6*'
+# Debian 12's Wine hides cooperative matrices. Debian 13's needs that release's C library.
+wine_pins=({wine,wine64,libwine}'=10.0~*' {libc6,libunwind8,libz-mingw-w64}/trixie 'dxvk-wine64=2.6*' patchelf/bookworm)
 
 install_windows_sdk() {
     local dir=$1
@@ -65,23 +66,34 @@ install_windows_libraries() {
     rm -rf "$dir/apt"
 }
 
-# DXVK goes where Proton puts it. Debian's files are ordinary DLLs under another name.
-install_wine_prefix() {
+install_wine() {
     local dir=$1 name
-    unpack_debian "$dir/dxvk" "$dxvk_pin"
-    WINEPREFIX=$dir/prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= xvfb-run -a sh -ec '
-        wineboot --init
-        wine reg add "HKCU\\Software\\Wine\\WineDbg" /v ShowCrashDialog /t REG_DWORD /d 0 /f
-        wineserver --wait' 9>&-
-    for name in d3d11 dxgi; do
-        cp "$(find "$dir/dxvk" -name "$name.dll.so")" "$dir/prefix/drive_c/windows/system32/$name.dll"
+    local programs=$dir/usr/lib/wine libraries=$dir/usr/lib/x86_64-linux-gnu
+    unpack_debian "$dir" "${wine_pins[@]}"
+    for name in wine64 wineserver64; do
+        "$dir/usr/bin/patchelf" --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$programs/$name"
+        "$dir/usr/bin/patchelf" --force-rpath --set-rpath "$libraries" "$programs/$name"
     done
-    rm -rf "$dir/dxvk"
+    ln -sf wineserver64 "$programs/wineserver" # Debian's script names the system's
+    ln -s . "$dir/usr/share/wine/wine"         # where the server looks for its tables
+    # Wine's own DLLs import zlib, and it takes a DLL for its own only with this mark after the DOS header.
+    cp "$dir/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$libraries/wine/x86_64-windows"
+    printf 'Wine builtin DLL' | dd of="$libraries/wine/x86_64-windows/zlib1.dll" bs=32 seek=2 conv=sync,notrunc status=none
+    PATH=$programs:$PATH WINEPREFIX=$dir/prefix WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe= xvfb-run -a sh -ec '
+        wine64 wineboot --init
+        wine64 reg add "HKCU\\Software\\Wine\\WineDbg" /v ShowCrashDialog /t REG_DWORD /d 0 /f
+        wineserver --wait' 9>&-
+    # Debian's files are ordinary DLLs under another name. Wine's would hide a DXVK that is found through the PATH.
+    mkdir "$dir/dxvk"
+    for name in d3d11 dxgi; do
+        mv "$(find "$dir/usr/lib/dxvk" -name "$name.dll.so")" "$dir/dxvk/$name.dll"
+        rm "$dir/prefix/drive_c/windows/system32/$name.dll"
+    done
 }
 
 windows_sdk=$(part_dir windows-sdk "$catch2_source_pin" "$sdk" "$(declare -f install_windows_sdk)")
 windows_libraries=$(part_dir windows-libraries "${library_source_pins[@]}" "$(declare -f install_windows_libraries)")
-wine_rig=$(part_dir wine "$dxvk_pin" "$(declare -f install_wine_prefix)")
+wine_rig=$(part_dir wine "${wine_pins[@]}" "$(declare -f install_wine)")
 
 need_mingw() {
     need_toolchain
@@ -93,7 +105,7 @@ need_mingw() {
 
 need_wine() {
     need_toolchain
-    need_system_packages "${wine_packages[@]}"
-    install_once "$wine_rig" install_wine_prefix
+    need_system_packages "${display_packages[@]}"
+    install_once "$wine_rig" install_wine
     export D4R_WINE_RIG=$wine_rig
 }
