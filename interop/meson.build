@@ -1,4 +1,11 @@
-interop_sources = files('device.cpp', 'vulkan/device.cpp', 'vulkan/features.cpp', 'vulkan/gpu.cpp', 'vulkan/loan.cpp')
+interop_sources = files(
+  'device.cpp',
+  'vulkan/device.cpp',
+  'vulkan/features.cpp',
+  'vulkan/gpu.cpp',
+  'vulkan/layouts.cpp',
+  'vulkan/loan.cpp',
+)
 if is_windows
   interop_sources += files(
     'd3d/adapter.cpp',

@@ -21,18 +21,16 @@ BorrowedTextures::BorrowedTextures(const engine::vk::Context& context, dxvk::Int
     loans_.reserve(role_count);
 }
 
-BorrowedTextures::~BorrowedTextures() {
-    if (!lent_) return;
-    for (const Lent& loan : loans_) move(loan, loan.wanted, loan.resting);
-}
-
 void BorrowedTextures::take(const Frame& given, VkExtent2D output) {
     commands = submission_.commands;
     read(given);
-    if (!loans_.back().is_copied_to) return flush();
-    engine::check_size("output", frame.output, output);
-    submission_.stand_in = submissions_.stand_in(frame.output.format, output);
+    if (loans_.back().is_copied_to) {
+        engine::check_size("output", frame.output, output);
+        submission_.stand_in = submissions_.stand_in(frame.output.format, output);
+    }
     flush();
+    make_usable();
+    if (!submission_.stand_in) return;
     const engine::vk::Image& image = *submission_.stand_in;
     output_origin_ = frame.output.origin;
     frame.output = {image.view(), image.format(), image.extent(), {}, VK_IMAGE_LAYOUT_GENERAL};
@@ -41,6 +39,7 @@ void BorrowedTextures::take(const Frame& given, VkExtent2D output) {
 }
 
 void BorrowedTextures::complete() {
+    layouts_.record_back(context_, commands);
     if (submission_.stand_in) copy_to_output(*submission_.stand_in);
     submissions_.submit();
 }
@@ -75,66 +74,51 @@ engine::ImageRegion BorrowedTextures::image(const Resource& resource, Role role)
                     .samples = desc.SampleDesc.Count,
                     .shader_readable = (desc.BindFlags & D3D11_BIND_SHADER_RESOURCE) != 0,
                     .unordered_access = (desc.BindFlags & D3D11_BIND_UNORDERED_ACCESS) != 0};
-    loan.is_repeat = std::ranges::count(loans_, loan.surface, &Lent::surface) != 0;
+    const bool is_input_too = std::ranges::count(loans_, loan.surface, &Lent::surface) != 0;
     loan.is_copied_to =
-        role == Role::output && loan.texture.samples == 1 && (loan.is_repeat || !loan.texture.unordered_access);
+        role == Role::output && loan.texture.samples == 1 && (is_input_too || !loan.texture.unordered_access);
 
     submission_.textures.push_back(surface);
     const engine::ImageRegion region =
         loan.is_copied_to ? engine::ImageRegion{.format = d3d::usable_format(context_, loan.texture, role, key),
                                                 .extent = loan.texture.size,
-                                                .layout = loan.is_repeat ? VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL
-                                                                         : VK_IMAGE_LAYOUT_GENERAL}
+                                                .layout = VK_IMAGE_LAYOUT_GENERAL}
                           : submission_.views->add(loan.texture, role, key);
-    loan.wanted = region.layout;
     loans_.push_back(loan);
     return region;
 }
 
-void BorrowedTextures::move(const Lent& loan, VkImageLayout from, VkImageLayout to) const {
-    if (loan.is_repeat) return;
-    const VkImageSubresourceRange range = d3d::barrier_range(loan.texture.image_format);
-    dxvk_.TransitionSurfaceLayout(loan.surface, &range, from, to);
-}
-
 void BorrowedTextures::copy_to_output(const engine::vk::Image& from) const {
-    using engine::vk::any_scope;
     const Lent& output = loans_.back();
-    const auto change_layout = [&](VkImageLayout before, VkImageLayout after) {
-        const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, any_scope.access, any_scope.access};
-        const VkImageMemoryBarrier image{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                         .srcAccessMask = any_scope.access,
-                                         .dstAccessMask = any_scope.access,
-                                         .oldLayout = before,
-                                         .newLayout = after,
-                                         .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                         .image = output.texture.image,
-                                         .subresourceRange = engine::vk::whole_colour_image};
-        context_.api().vkCmdPipelineBarrier(commands, any_scope.stages, any_scope.stages, 0, 1, &memory, 0, nullptr, 1,
-                                            &image);
-    };
+    vulkan::LayoutChanges layout;
+    layout.add(output.texture.image, engine::vk::whole_colour_image, output.resting,
+               VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
     constexpr VkImageSubresourceLayers first{.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT, .layerCount = 1};
     const VkImageCopy copy{.srcSubresource = first,
                            .dstSubresource = first,
                            .dstOffset = {output_origin_.x, output_origin_.y, 0},
                            .extent = {from.extent().width, from.extent().height, 1}};
-    change_layout(output.wanted, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    engine::vk::Commands(context_, commands).barrier(engine::vk::any_scope, engine::vk::any_scope);
+    layout.record_there(context_, commands);
     context_.api().vkCmdCopyImage(commands, from.handle(), VK_IMAGE_LAYOUT_GENERAL, output.texture.image,
                                   VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1, &copy);
-    change_layout(VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, output.wanted);
+    layout.record_back(context_, commands);
 }
 
 void BorrowedTextures::flush() {
-    for (const Lent& loan : loans_) move(loan, loan.resting, loan.wanted);
-    lent_ = true;
+    // A flush alone may leave a clear put off and a render target in another layout. Any transition ends both, for all
+    // textures. So a real one would not last either: DXVK 3 undoes each with the next.
+    const Lent& any = loans_.back();
+    const VkImageSubresourceRange range = d3d::barrier_range(any.texture.image_format);
+    dxvk_.TransitionSurfaceLayout(any.surface, &range, any.resting, any.resting);
     dxvk_.FlushRenderingCommands();
 
-    // From 2.5 to 2.6.1, DXVK may give a texture a new image whenever it flushes.
+    // From 2.5 to 2.6.1, DXVK may give a texture a new image whenever it flushes. The game's last commands may
+    // have given it a new layout to rest in.
     bool relocated = false;
     for (Lent& loan : loans_) {
         const VkImage before = loan.texture.image;
-        loan.surface->GetVulkanImageInfo(&loan.texture.image, nullptr, nullptr);
+        loan.surface->GetVulkanImageInfo(&loan.texture.image, &loan.resting, nullptr);
         relocated |= loan.texture.image != before;
     }
     if (!relocated) return;
@@ -143,6 +127,16 @@ void BorrowedTextures::flush() {
         engine::ImageRegion* region = region_of(loan.role);
         if (region && !loan.is_copied_to) region->view = submission_.views->add(loan.texture, loan.role, loan.key).view;
     }
+}
+
+void BorrowedTextures::make_usable() {
+    for (const Lent& loan : loans_) {
+        engine::ImageRegion* region = region_of(loan.role);
+        if (!region || loan.is_copied_to) continue;
+        region->layout = vulkan::usable_layout(loan.resting, loan.role);
+        layouts_.add(loan.texture.image, d3d::barrier_range(loan.texture.image_format), loan.resting, region->layout);
+    }
+    layouts_.record_there(context_, commands);
 }
 
 }  // namespace d4r::interop::d3d11

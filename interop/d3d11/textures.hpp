@@ -4,15 +4,15 @@
 
 #include "engine/base/commands.hpp"
 #include "interop/d3d11/submissions.hpp"
+#include "interop/vulkan/layouts.hpp"
 
 namespace d4r::interop::d3d11 {
 
-/// The textures of one frame. DXVK moves each into the layout that the engine wants, and back when this
-/// is destroyed. Both moves are queued on the immediate context, and change none of its state.
+/// The textures of one frame. DXVK brings each into the layout that it rests in, which changes none of the context's
+/// state. Our own command buffer takes it from there and back.
 class BorrowedTextures final : public Loan {
 public:
     BorrowedTextures(const engine::vk::Context& context, dxvk::InteropDevice& dxvk, Submissions& submissions);
-    ~BorrowedTextures() override;
 
     /// Once. An output that lacks unordered access, or is an input too, is written by way of a stand-in.
     void take(const Frame& given, VkExtent2D output);
@@ -25,16 +25,14 @@ private:
         const char* key = nullptr;
         d3d::Texture texture;
         VkImageLayout resting = VK_IMAGE_LAYOUT_UNDEFINED;
-        VkImageLayout wanted = VK_IMAGE_LAYOUT_UNDEFINED;
-        bool is_repeat = false;  ///< an earlier role has this texture too
         bool is_copied_to = false;
     };
 
     [[nodiscard]] engine::ImageRegion image(const Resource& resource, Role role) override;
-    /// Has DXVK send off the game's work so far, then the moves.
+    /// Has DXVK send off the game's work so far, and leave each texture at rest.
     void flush();
+    void make_usable();
     void copy_to_output(const engine::vk::Image& from) const;
-    void move(const Lent& loan, VkImageLayout from, VkImageLayout to) const;
 
     const engine::vk::Context& context_;
     dxvk::InteropDevice& dxvk_;
@@ -42,7 +40,7 @@ private:
     Submission& submission_;
     std::vector<Lent> loans_;  ///< the output is the last
     VkOffset2D output_origin_{};
-    bool lent_ = false;
+    vulkan::LayoutChanges layouts_;
 };
 
 }  // namespace d4r::interop::d3d11

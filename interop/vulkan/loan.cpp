@@ -1,10 +1,8 @@
 #include "interop/vulkan/loan.hpp"
 
-#include <algorithm>
 #include <bit>
 
 #include "common/layer_proof.hpp"
-#include "engine/base/commands.hpp"
 #include "engine/base/formats.hpp"
 
 namespace d4r::interop::vulkan {
@@ -13,13 +11,6 @@ namespace {
 namespace vk = engine::vk;
 
 constexpr VkImageAspectFlags stencil = VK_IMAGE_ASPECT_STENCIL_BIT;
-
-constexpr std::array readable_layouts{VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL,
-                                      VK_IMAGE_LAYOUT_GENERAL,
-                                      VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL,
-                                      VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_OPTIMAL,
-                                      VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL,
-                                      VK_IMAGE_LAYOUT_DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL};
 
 [[noreturn]] void refuse(const Resource& resource, const std::string& reason, Fault fault = Fault::invalid_argument) {
     throw Error(fault, resource.name + reason);
@@ -58,11 +49,11 @@ VulkanLoan::VulkanLoan(const vk::Context& context, VkCommandBuffer cmd, const Fr
     if (const std::optional<Resource>& output = given[Role::output]) check_apart(*output);
     read(given);
     frame.views = views_;
-    record(there_);
+    layouts_.record_there(context_, commands);
 }
 
 VulkanLoan::~VulkanLoan() {
-    record(back_);
+    layouts_.record_back(context_, commands);
 }
 
 engine::ImageRegion VulkanLoan::image(const Resource& resource, Role role) {
@@ -74,7 +65,7 @@ engine::ImageRegion VulkanLoan::image(const Resource& resource, Role role) {
     return {.view = serves ? given.view : make_view(resource, format, role),
             .format = format,
             .extent = given.extent,
-            .layout = usable_layout(resource, format, role)};
+            .layout = make_usable(resource, format, role)};
 }
 
 void VulkanLoan::check_apart(const Resource& output) const {
@@ -124,41 +115,17 @@ VkImageView VulkanLoan::make_view(const Resource& resource, VkFormat format, Rol
         .get();
 }
 
-VkImageLayout VulkanLoan::usable_layout(const Resource& resource, VkFormat format, Role role) {
+VkImageLayout VulkanLoan::make_usable(const Resource& resource, VkFormat format, Role role) {
     const auto stated = static_cast<VkImageLayout>(resource.state);
-    const bool is_readable = std::ranges::count(readable_layouts, stated) != 0;
-    const VkImageLayout wanted = role == Role::output ? VK_IMAGE_LAYOUT_GENERAL
-                                 : is_readable        ? stated
-                                                      : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+    const VkImageLayout wanted = usable_layout(stated, role);
     if (wanted == stated && !resource.vulkan.is_undefined) return wanted;
     if (!resource.handle) refuse(resource, " must change its layout, and is given without its VkImage");
     if (stated == VK_IMAGE_LAYOUT_UNDEFINED || stated == VK_IMAGE_LAYOUT_PREINITIALIZED)
         refuse(resource, " has no layout to be left in");
-    if (std::ranges::any_of(
-            there_, [&](const auto& earlier) { return is_at(resource, earlier.image, earlier.subresourceRange); })) {
-        return wanted;
-    }
     const VkImageAspectFlags apart = stated == VK_IMAGE_LAYOUT_DEPTH_ATTACHMENT_OPTIMAL ? stencil : 0;
-    const auto transition = [&](VkImageLayout from, VkImageLayout to) {
-        return VkImageMemoryBarrier{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    .srcAccessMask = vk::any_scope.access,
-                                    .dstAccessMask = vk::any_scope.access,
-                                    .oldLayout = from,
-                                    .newLayout = to,
-                                    .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                    .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                    .image = static_cast<VkImage>(resource.handle),
-                                    .subresourceRange = range_of(resource, engine::aspects_of(format) & ~apart)};
-    };
-    there_.push_back(transition(resource.vulkan.is_undefined ? VK_IMAGE_LAYOUT_UNDEFINED : stated, wanted));
-    if (wanted != stated) back_.push_back(transition(wanted, stated));
+    layouts_.add(static_cast<VkImage>(resource.handle), range_of(resource, engine::aspects_of(format) & ~apart), stated,
+                 wanted, resource.vulkan.is_undefined);
     return wanted;
-}
-
-void VulkanLoan::record(const std::vector<VkImageMemoryBarrier>& transitions) const {
-    if (transitions.empty()) return;
-    context_.api().vkCmdPipelineBarrier(commands, vk::any_scope.stages, vk::any_scope.stages, 0, 0, nullptr, 0, nullptr,
-                                        static_cast<uint32_t>(transitions.size()), transitions.data());
 }
 
 }  // namespace d4r::interop::vulkan

@@ -3,6 +3,7 @@
 
 #include "engine/base/context.hpp"
 #include "interop/device.hpp"
+#include "interop/vulkan/layouts.hpp"
 
 namespace d4r::interop::vulkan {
 
@@ -19,14 +20,13 @@ private:
     void check_apart(const Resource& output) const;
     [[nodiscard]] VkFormat true_format(const Resource& resource, Role role) const;
     [[nodiscard]] VkImageView make_view(const Resource& resource, VkFormat format, Role role);
-    [[nodiscard]] VkImageLayout usable_layout(const Resource& resource, VkFormat format, Role role);
-    void record(const std::vector<VkImageMemoryBarrier>& transitions) const;
+    [[nodiscard]] VkImageLayout make_usable(const Resource& resource, VkFormat format, Role role);
 
     const engine::vk::Context& context_;
     const Frame& given_;
     /// Each frame gets new ones, because a cache could not know when a handle comes to mean another image.
     std::shared_ptr<std::vector<OwnedView>> views_;
-    std::vector<VkImageMemoryBarrier> there_, back_;
+    LayoutChanges layouts_;
 };
 
 }  // namespace d4r::interop::vulkan
