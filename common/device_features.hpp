@@ -132,13 +132,10 @@ inline bool is_set(const void* chain, const Flags& flags) {
     return structure && all_set(structure, place.offset, flags.count);
 }
 
-/// Adds each feature that the GPU has and that the request can take. A request has chain(), can_edit(type),
-/// add_extension(name), and edit(type), which gives the bytes of that structure and adds it if need be.
+/// Adds each feature that the GPU has. A request has chain(), add_extension(name), and edit(type), which gives the
+/// bytes of that structure and adds it if need be.
 void enable(auto& request, const Gpu& gpu) {
-    const auto possible = [&](const Flags& flags) {
-        return is_supported(flags, gpu) &&
-               (is_set(request.chain(), flags) || request.can_edit(place_in(request.chain(), flags).type));
-    };
+    const auto possible = [&](const Flags& flags) { return is_supported(flags, gpu); };
     for (const Feature& feature : table) {
         if (gpu.api_version < feature.least_version || !feature.all_parts(possible)) continue;
         for (const Flags* flags : feature.parts) {

@@ -27,6 +27,7 @@ namespace layer_proof {
 
 /// The stages of an empty binding are ignored, so they may hold anything.
 enum class Question : VkShaderStageFlags {
+    heaps = 0x44345230,     ///< 1 if it can bind a command buffer's descriptor heaps again
     features = 0x44345231,  ///< the feature_bit values that are enabled
     serial = 0x44345232,    ///< which differs between two devices that had one address
     // These take an argument, whose halves are the stages of two more bindings.

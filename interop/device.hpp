@@ -26,7 +26,7 @@ public:
 
     VkCommandBuffer commands = VK_NULL_HANDLE;
     engine::Frame frame;
-    std::vector<std::string> warnings;  ///< of optional images that the frame goes without
+    std::vector<std::string> warnings;  ///< such as of optional images that the frame goes without
 
 protected:
     /// Fills `frame` through image(), the output last.

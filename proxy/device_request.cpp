@@ -1,42 +1,59 @@
 #include "proxy/device_request.hpp"
 
-#include <vulkan/vk_layer.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
-
-#include "common/device_features.hpp"
+#include <cerrno>
+#include <cstdint>
+#include <new>
+#include <span>
 
 namespace d4r::proxy {
 namespace {
 
-/// 0 for a structure that is newer than our headers.
-size_t size_of(VkStructureType type) {
-    switch (type) {
-    case VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO: return sizeof(VkLayerDeviceCreateInfo);
-#include "structure_sizes.inc"
-    default: return 0;
+/// Reads memory that may not be there. It goes through a pipe, so the kernel gives an error where we would get a
+/// signal.
+class CarefulReader {
+public:
+    CarefulReader() {
+        if (pipe2(ends_.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw std::bad_alloc();
     }
-}
+    ~CarefulReader() { std::ranges::for_each(ends_, close); }
+    CarefulReader(const CarefulReader&) = delete;
+    CarefulReader& operator=(const CarefulReader&) = delete;
+
+    /// Stops at the first page that cannot be read. The one that `from` is in can.
+    void copy(const void* from, std::span<std::byte> to) const {
+        constexpr size_t least_page = 4096;
+        const auto start = reinterpret_cast<uintptr_t>(from);
+        for (size_t done = 0; done < to.size();) {
+            const size_t bytes = std::min(to.size() - done, least_page - (start + done) % least_page);
+            // Not write(), in which a sanitizer would object to the surplus.
+            if (syscall(SYS_write, ends_[1], start + done, bytes) < 0 && errno == EFAULT && done != 0) return;
+            if (read(ends_[0], &to[done], bytes) != static_cast<ssize_t>(bytes)) throw std::bad_alloc();
+            done += bytes;
+        }
+    }
+
+private:
+    std::array<int, 2> ends_{};
+};
 
 }  // namespace
 
 DeviceRequest::DeviceRequest(const VkDeviceCreateInfo& original)
     : info_(original),
       extensions_(original.ppEnabledExtensionNames, original.ppEnabledExtensionNames + original.enabledExtensionCount) {
-    VkBaseOutStructure* previous = nullptr;
-    const auto* link = static_cast<const VkBaseInStructure*>(original.pNext);
-    for (; link && size_of(link->sType) != 0; link = link->pNext) {
-        VkBaseOutStructure* copy = allocate(link->sType);
-        std::memcpy(copy, link, size_of(link->sType));
-        if (previous) {
-            previous->pNext = copy;
-        } else {
-            info_.pNext = copy;
-        }
-        previous = copy;
+    const CarefulReader reader;
+    const void** next = &info_.pNext;
+    while (*next) {
+        Structure& copy = structures_.emplace_back();
+        reader.copy(*next, std::as_writable_bytes(std::span(&copy, 1)));
+        *next = &copy;
+        next = &copy.next;
     }
-    read_only_ = link;
 }
 
 const VkDeviceCreateInfo& DeviceRequest::info() {
@@ -45,18 +62,12 @@ const VkDeviceCreateInfo& DeviceRequest::info() {
     return info_;
 }
 
-bool DeviceRequest::can_edit(VkStructureType type) const {
-    return features::find_structure(read_only_, type) == nullptr;
-}
-
 std::byte* DeviceRequest::edit(VkStructureType type) {
-    for (std::vector<std::byte>& bytes : structures_) {
-        if (reinterpret_cast<const VkBaseInStructure*>(bytes.data())->sType == type) return bytes.data();
-    }
-    auto* added = reinterpret_cast<VkBaseInStructure*>(allocate(type));
-    added->pNext = static_cast<const VkBaseInStructure*>(info_.pNext);
-    info_.pNext = added;
-    return reinterpret_cast<std::byte*>(added);
+    const auto found = std::ranges::find(structures_, type, &Structure::type);
+    if (found != structures_.end()) return reinterpret_cast<std::byte*>(&*found);
+    Structure& added = structures_.emplace_back(Structure{type, info_.pNext});
+    info_.pNext = &added;
+    return reinterpret_cast<std::byte*>(&added);
 }
 
 bool DeviceRequest::has_extension(std::string_view name) const {
@@ -69,12 +80,6 @@ void DeviceRequest::add_extension(const char* name) {
 
 void DeviceRequest::remove_extension(std::string_view name) {
     std::erase_if(extensions_, [&](const char* one) { return name == one; });
-}
-
-VkBaseOutStructure* DeviceRequest::allocate(VkStructureType type) {
-    auto* structure = reinterpret_cast<VkBaseOutStructure*>(structures_.emplace_back(size_of(type)).data());
-    structure->sType = type;
-    return structure;
 }
 
 }  // namespace d4r::proxy

@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <array>
 #include <cstddef>
 #include <deque>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace d4r::proxy {
 
 class DeviceRequest {
 public:
-    /// Copies the chain up to its first structure of unknown size. The rest stays the application's, and read-only.
+    /// Copies the whole chain, which may be read-only or in use on another thread. Throws std::bad_alloc.
     explicit DeviceRequest(const VkDeviceCreateInfo& original);
     DeviceRequest(const DeviceRequest&) = delete;
     DeviceRequest& operator=(const DeviceRequest&) = delete;
@@ -20,9 +21,7 @@ public:
     [[nodiscard]] const VkDeviceCreateInfo& info();
 
     [[nodiscard]] const void* chain() const { return info_.pNext; }
-    /// False for a structure in the read-only part of the chain.
-    [[nodiscard]] bool can_edit(VkStructureType type) const;
-    /// Our copy of the structure, or a new, zeroed one at the head of the chain. Needs can_edit().
+    /// Our copy of the structure, or a new, zeroed one at the head of the chain.
     [[nodiscard]] std::byte* edit(VkStructureType type);
 
     [[nodiscard]] bool has_extension(std::string_view name) const;
@@ -31,11 +30,16 @@ public:
     void remove_extension(std::string_view name);
 
 private:
-    VkBaseOutStructure* allocate(VkStructureType type);
+    /// A structure that is newer than our headers has no known size, so each is copied with whatever lies behind it.
+    /// The largest that Vulkan 1.4 allows in this chain has 240 bytes.
+    struct Structure {
+        VkStructureType type;
+        const void* next;
+        std::array<std::byte, 4080> members;
+    };
 
     VkDeviceCreateInfo info_;
-    std::deque<std::vector<std::byte>> structures_;
-    const void* read_only_ = nullptr;
+    std::deque<Structure> structures_;
     std::vector<const char*> extensions_;
 };
 

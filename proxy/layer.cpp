@@ -1,5 +1,4 @@
-// The Vulkan layer: its contract with the loader, and the few commands that it intercepts. None records or submits
-// work.
+// The Vulkan layer: its contract with the loader, and the few commands that it intercepts. None submits work.
 #include <vulkan/vk_layer.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 #include <vector>
 
 #include "proxy/device_request.hpp"
+#include "proxy/heaps.hpp"
 #include "proxy/nvx.hpp"
 
 namespace d4r::proxy {
@@ -21,10 +21,17 @@ namespace {
 using features::find_structure;
 using features::Gpu;
 
+enum class Engine : uint8_t { other, dxvk, vkd3d };
+
+Engine engine_of(const VkApplicationInfo* application) {
+    const std::string_view name = application && application->pEngineName ? application->pEngineName : "";
+    return name.starts_with("DXVK") ? Engine::dxvk : name.starts_with("vkd3d") ? Engine::vkd3d : Engine::other;
+}
+
 struct Instance {
     VkInstance handle = VK_NULL_HANDLE;
     uint32_t api_version = VK_API_VERSION_1_0;
-    bool sees_nvx = false;
+    Engine engine = Engine::other;
     PFN_vkGetInstanceProcAddr next = nullptr;
     // Fetched at creation: later, the loader's end of the chain may hand out our own functions.
     PFN_vkDestroyInstance destroy = nullptr;
@@ -51,9 +58,11 @@ struct Device {
     std::vector<VkExtensionProperties> stood_in;
     std::vector<layer_proof::Product> products;
     std::unique_ptr<StencilImages> images = std::make_unique<StencilImages>();
+    std::unique_ptr<BoundHeaps> heaps;  ///< only where vkd3d-proton uses VK_EXT_descriptor_heap
 };
 
-/// By the loader's dispatch table, which an instance shares with its physical devices.
+/// By the loader's dispatch table, which an instance shares with its physical devices, and a device with its command
+/// buffers.
 template <typename State>
 class Registry {
 public:
@@ -122,7 +131,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
     const Instance instance{
         .handle = *handle,
         .api_version = application ? application->apiVersion : VK_API_VERSION_1_0,
-        .sees_nvx = nvx::may_be_shown_to(application),
+        .engine = engine_of(application),
         .next = next,
         .destroy = D4R_LOAD(next, *handle, vkDestroyInstance),
         .enumerate_extensions = D4R_LOAD(next, *handle, vkEnumerateDeviceExtensionProperties),
@@ -147,7 +156,9 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle, const VkAllocatio
 VKAPI_ATTR VkResult VKAPI_CALL enumerate_extensions(VkPhysicalDevice handle, const char* layer, uint32_t* count,
                                                     VkExtensionProperties* list) try {
     const Instance& instance = Registry<Instance>::get().at(handle);
-    if (!instance.sees_nvx || (layer && *layer)) return instance.enumerate_extensions(handle, layer, count, list);
+    // DXVK and vkd3d-proton would call the NVX extensions, and offer them to the game.
+    if (instance.engine != Engine::other || (layer && *layer))
+        return instance.enumerate_extensions(handle, layer, count, list);
     Gpu gpu;
     if (const VkResult result = describe_gpu(instance, handle, gpu); result != VK_SUCCESS) return result;
     for (const VkExtensionProperties& extension : nvx::missing_from(gpu)) gpu.extensions.push_back(extension);
@@ -174,12 +185,14 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     if (gpu.offers(VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME)) {
         device.products = layer_proof::list_products(physical, instance.get_matrices);
     }
+    bool has_heaps = false;
     const auto attempt = [&, loader_device = *handle](bool enlarge) {
         DeviceRequest request(*info);
         device.stood_in = nvx::missing_from(gpu);
         std::erase_if(device.stood_in, [&](const auto& one) { return !request.has_extension(one.extensionName); });
         for (const VkExtensionProperties& extension : device.stood_in)
             request.remove_extension(extension.extensionName);
+        has_heaps = request.has_extension(VK_EXT_DESCRIPTOR_HEAP_EXTENSION_NAME);
         if (enlarge) features::enable(request, gpu);
         device.features = features::enabled(request.chain(), gpu.api_version,
                                             [&](const char* name) { return request.has_extension(name); });
@@ -198,6 +211,8 @@ VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const Vk
     device.create_image = D4R_LOAD(device.next, *handle, vkCreateImage);
     device.destroy_image = D4R_LOAD(device.next, *handle, vkDestroyImage);
     try {
+        if (has_heaps && instance.engine == Engine::vkd3d)
+            device.heaps = std::make_unique<BoundHeaps>(device.next, *handle);
         Registry<Device>::get().add(*handle, std::move(device));
     } catch (const std::bad_alloc&) {
         destroy(*handle, allocator);
@@ -245,6 +260,7 @@ VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescripto
     using namespace layer_proof;
     if (asks(*layout, Question::features)) answer->maxVariableDescriptorCount = answer_mark | device.features;
     if (asks(*layout, Question::serial)) answer->maxVariableDescriptorCount = answer_mark | device.serial;
+    if (asks(*layout, Question::heaps)) answer->maxVariableDescriptorCount = answer_mark | (device.heaps ? 1U : 0U);
     if (asks(*layout, Question::product)) {
         const bool is_offered = std::ranges::count(device.products, std::bit_cast<Product>(argument_of(*layout))) != 0;
         answer->maxVariableDescriptorCount = answer_mark | (is_offered ? 1U : 0U);
@@ -259,6 +275,19 @@ VKAPI_ATTR void VKAPI_CALL get_layout_support(VkDevice handle, const VkDescripto
 
 #undef D4R_LOAD
 
+VKAPI_ATTR VkResult VKAPI_CALL begin_commands(VkCommandBuffer commands, const VkCommandBufferBeginInfo* info) {
+    return Registry<Device>::get().at(commands).heaps->begin(commands, info);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL end_commands(VkCommandBuffer commands) {
+    return Registry<Device>::get().at(commands).heaps->end(commands);
+}
+
+template <BoundHeaps::Kind kind>
+VKAPI_ATTR void VKAPI_CALL bind_heap(VkCommandBuffer commands, const VkBindHeapInfoEXT* heap) {
+    Registry<Device>::get().at(commands).heaps->bind(commands, kind, *heap);
+}
+
 PFN_vkVoidFunction untyped(auto* function) {
     return reinterpret_cast<PFN_vkVoidFunction>(function);
 }
@@ -271,6 +300,12 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, co
     if (command == "vkDestroyImage") return untyped(destroy_image);
     const Device& device = Registry<Device>::get().at(handle);
     if (command == "vkGetDescriptorSetLayoutSupport" && device.get_layout_support) return untyped(get_layout_support);
+    if (device.heaps) {
+        if (command == "vkBeginCommandBuffer") return untyped(begin_commands);
+        if (command == "vkEndCommandBuffer") return untyped(end_commands);
+        if (command == "vkCmdBindResourceHeapEXT") return untyped(bind_heap<BoundHeaps::Kind::resource>);
+        if (command == "vkCmdBindSamplerHeapEXT") return untyped(bind_heap<BoundHeaps::Kind::sampler>);
+    }
     for (const VkExtensionProperties& extension : device.stood_in) {
         if (const PFN_vkVoidFunction inert = nvx::stand_in(extension.extensionName, command)) return inert;
     }

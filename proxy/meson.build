@@ -1,17 +1,10 @@
-structure_sizes = custom_target(
-  input: ['structure_sizes.py', meson.get_compiler('c').preprocess('vulkan_header.c', output: 'vulkan_header.i')],
-  output: 'structure_sizes.inc',
-  command: [python, '@INPUT@'],
-  capture: true,
-)
-
 # Never unloaded, since its registries are never destroyed.
 layer_library = shared_module(
   'VkLayer_d4r',
   'device_request.cpp',
+  'heaps.cpp',
   'layer.cpp',
   'nvx.cpp',
-  structure_sizes,
   include_directories: root_include,
   dependencies: threads_dep,
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],

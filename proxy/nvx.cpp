@@ -26,11 +26,6 @@ struct Inert<VkResult(VKAPI_PTR*)(Arguments...)> {
 
 }  // namespace
 
-bool may_be_shown_to(const VkApplicationInfo* application) {
-    const std::string_view engine = application && application->pEngineName ? application->pEngineName : "";
-    return !engine.starts_with("DXVK") && !engine.starts_with("vkd3d");
-}
-
 std::vector<VkExtensionProperties> missing_from(const features::Gpu& gpu) {
     std::vector<VkExtensionProperties> missing;
     std::ranges::copy_if(extensions, std::back_inserter(missing),

@@ -11,9 +11,6 @@
 
 namespace d4r::proxy::nvx {
 
-/// False for DXVK and vkd3d-proton, which would really call the extensions if they saw them.
-[[nodiscard]] bool may_be_shown_to(const VkApplicationInfo* application);
-
 /// Those that the driver lacks.
 [[nodiscard]] std::vector<VkExtensionProperties> missing_from(const features::Gpu& gpu);
 

@@ -2,6 +2,7 @@
 #include "interop/d3d12/device.hpp"
 
 #include "common/device_features.hpp"
+#include "common/heap_rebinding.hpp"
 #include "interop/d3d12/recording.hpp"
 #include "interop/vulkan/gpu.hpp"
 
@@ -37,21 +38,31 @@ ComPtr<ID3D12GraphicsCommandList> usable_list(ID3D12GraphicsCommandList& given) 
     return list;
 }
 
+bool has_descriptor_heaps(InteropDevice1& interop) {
+    const VkPhysicalDeviceFeatures2* enabled = nullptr;
+    if (FAILED(interop.GetDeviceFeatures(&enabled))) return false;
+    const auto* heaps = reinterpret_cast<const VkPhysicalDeviceDescriptorHeapFeaturesEXT*>(
+        features::find_structure(enabled, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT));
+    return heaps && heaps->descriptorHeap;
+}
+
 class D3D12Loan final : public Loan {
 public:
     D3D12Loan(std::shared_ptr<const engine::vk::Context> context, InteropDevice1& interop,
-              ID3D12GraphicsCommandList& list, const Frame& given)
-        : list_(usable_list(list)), textures_(std::move(context), interop) {
+              heap_rebinding::Rebinder heaps, ID3D12GraphicsCommandList& list, const Frame& given)
+        : list_(usable_list(list)), textures_(std::move(context), interop), heaps_(heaps) {
         read(given);
         states_.emplace(*list_.Get(), textures_.resources());
         commands = borrowed_.emplace(interop, *list_.Get(), textures_.resources()).handle();
     }
+    ~D3D12Loan() override { heaps_.rebind(commands); }
 
 private:
     engine::ImageRegion image(const Resource& resource, Role role) override { return textures_.add(resource, role); }
 
     ComPtr<ID3D12GraphicsCommandList> list_;
     Textures textures_;
+    heap_rebinding::Rebinder heaps_;
     std::optional<UsableStates> states_;
     std::optional<BorrowedCommands> borrowed_;
 };
@@ -60,7 +71,9 @@ class D3D12Device final : public Device {
 public:
     explicit D3D12Device(ID3D12Device& device)
         : interop_(interop_of(device)),
-          context_(std::make_shared<engine::vk::Context>(vulkan_device_of(*interop_.Get()))) {}
+          context_(std::make_shared<engine::vk::Context>(vulkan_device_of(*interop_.Get()))),
+          heaps_(context_->borrowed().get_device_proc_addr, context_->device()),
+          loses_heaps_(has_descriptor_heaps(*interop_.Get()) && !heaps_.works()) {}
 
     [[nodiscard]] const engine::BorrowedDevice& vulkan() const override { return context_->borrowed(); }
 
@@ -73,13 +86,21 @@ public:
     }
 
     std::unique_ptr<Loan> borrow(void* commands, const Frame& frame, VkExtent2D /*output*/) override {
-        return std::make_unique<D3D12Loan>(context_, *interop_.Get(),
-                                           *static_cast<ID3D12GraphicsCommandList*>(commands), frame);
+        auto loan = std::make_unique<D3D12Loan>(context_, *interop_.Get(), heaps_,
+                                                *static_cast<ID3D12GraphicsCommandList*>(commands), frame);
+        if (loses_heaps_) {
+            loan->warnings.emplace_back(
+                "vkd3d-proton has VK_EXT_descriptor_heap on, so the game may draw with wrong descriptors after each "
+                "frame of ours: switch d4r's layer on with D4R_LAYER=1, or take descriptor_heap out of VKD3D_CONFIG");
+        }
+        return loan;
     }
 
 private:
     ComPtr<InteropDevice1> interop_;  ///< keeps the Vulkan device alive
     std::shared_ptr<const engine::vk::Context> context_;
+    heap_rebinding::Rebinder heaps_;
+    bool loses_heaps_;
 };
 
 }  // namespace

@@ -8,7 +8,6 @@ namespace {
 
 struct HostRequest {
     [[nodiscard]] const void* chain() const { return head; }
-    [[nodiscard]] static bool can_edit(VkStructureType /*type*/) { return true; }
     void add_extension(const char* name) { extensions.push_back(name); }
 
     [[nodiscard]] std::byte* edit(VkStructureType type) {

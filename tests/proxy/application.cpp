@@ -5,6 +5,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "ngx/device_features.hpp"
 
@@ -12,6 +13,7 @@ namespace d4r::test {
 namespace {
 
 constexpr size_t page_size = 4096;
+constexpr size_t chain_size = 2 * page_size;
 
 VkBool32 keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/, VkDebugUtilsMessageTypeFlagsEXT /*types*/,
                       const VkDebugUtilsMessengerCallbackDataEXT* data, void* messages) {
@@ -92,30 +94,34 @@ VkDevice Application::create_device(const void* chain, const std::vector<const c
     return devices_.emplace_back(device);
 }
 
-void Application::expect_messages(std::string_view words) {
-    std::erase_if(messages_, [&](const std::string& message) { return message.find(words) != std::string::npos; });
+size_t Application::expect_messages(std::string_view words) {
+    return std::erase_if(messages_,
+                         [&](const std::string& message) { return message.find(words) != std::string::npos; });
 }
 
 SealedChain::SealedChain()
-    : page_(static_cast<std::byte*>(
-          mmap(nullptr, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
-    REQUIRE(page_ != MAP_FAILED);
+    : pages_(static_cast<std::byte*>(
+          mmap(nullptr, chain_size + page_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
+    REQUIRE(pages_ != MAP_FAILED);
 }
 
 SealedChain::~SealedChain() {
-    munmap(page_, page_size);
+    munmap(pages_, chain_size + page_size);
 }
 
-void SealedChain::append(const void* structure, size_t size) {
-    auto* copy = static_cast<VkBaseOutStructure*>(std::memcpy(page_ + used_, structure, size));
-    if (last_) last_->pNext = copy;
-    last_ = copy;
-    used_ += size;
-}
-
-const void* SealedChain::protect() {
-    REQUIRE(mprotect(page_, page_size, PROT_READ) == 0);
-    return page_;
+// The first structure lies across two pages, and the others end where the readable memory does.
+const void* SealedChain::seal_bytes(const std::vector<std::span<const std::byte>>& structures) {
+    REQUIRE(mprotect(pages_, chain_size, PROT_READ | PROT_WRITE) == 0);
+    std::byte* place = pages_ + chain_size;
+    VkBaseOutStructure* head = nullptr;
+    for (size_t index = structures.size(); index-- > 0;) {
+        const std::span<const std::byte> bytes = structures[index];
+        place = index == 0 ? pages_ + page_size - sizeof(VkBaseOutStructure) : place - bytes.size();
+        auto* copy = static_cast<VkBaseOutStructure*>(std::memcpy(place, bytes.data(), bytes.size()));
+        copy->pNext = std::exchange(head, copy);
+    }
+    REQUIRE(mprotect(pages_, chain_size, PROT_READ) == 0);
+    return head;
 }
 
 }  // namespace d4r::test

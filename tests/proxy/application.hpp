@@ -4,6 +4,7 @@
 #include <volk.h>
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,8 +33,8 @@ public:
 
     /// The device lives as long as the application. Null if it was refused.
     VkDevice create_device(const void* chain = nullptr, const std::vector<const char*>& extensions = {});
-    /// Forgets the validation messages that hold `words`.
-    void expect_messages(std::string_view words);
+    /// Forgets the validation messages that hold `words`, and counts them.
+    size_t expect_messages(std::string_view words);
 
 private:
     VkInstance instance_ = VK_NULL_HANDLE;
@@ -43,7 +44,7 @@ private:
     std::vector<std::string> messages_;
 };
 
-/// A page for a pNext chain. Once sealed, a write to it is a crash.
+/// Memory for a pNext chain. Once sealed, a write to it is a crash, and so is a read beyond its last structure.
 class SealedChain {
 public:
     SealedChain();
@@ -51,20 +52,15 @@ public:
     SealedChain(const SealedChain&) = delete;
     SealedChain& operator=(const SealedChain&) = delete;
 
-    /// Chains the structures in this order, and seals the page.
+    /// Chains the structures in this order, and seals the memory.
     template <typename... Structures>
     [[nodiscard]] const void* seal(const Structures&... structures) {
-        (append(&structures, sizeof structures), ...);
-        return protect();
+        return seal_bytes({std::as_bytes(std::span(&structures, 1))...});
     }
+    [[nodiscard]] const void* seal_bytes(const std::vector<std::span<const std::byte>>& structures);
 
 private:
-    void append(const void* structure, size_t size);
-    const void* protect();
-
-    std::byte* page_;
-    size_t used_ = 0;
-    VkBaseOutStructure* last_ = nullptr;
+    std::byte* pages_;
 };
 
 }  // namespace d4r::test

@@ -1,10 +1,13 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <numeric>
 
-#include "common/layer_proof.hpp"
+#include "common/device_features.hpp"
 #include "ngx/extension.hpp"
 #include "ngx/keys.hpp"
 #include "ngx/vulkan.hpp"
+#include "proxy/device_request.hpp"
 #include "tests/proxy/application.hpp"
 #include "tools/client/library.hpp"
 #include "tools/client/ngx.hpp"
@@ -22,7 +25,19 @@ constexpr VkPhysicalDeviceVulkan11Features v11{.sType = VK_STRUCTURE_TYPE_PHYSIC
 constexpr VkPhysicalDeviceVulkan12Features v12{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                .timelineSemaphore = VK_TRUE};
 constexpr VkPhysicalDeviceVulkan13Features v13{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
-constexpr VkBaseInStructure from_the_future{static_cast<VkStructureType>(1'009'999'000)};
+
+/// Newer than any header, and larger than any structure of today's.
+struct FutureFeatures {
+    VkStructureType type = static_cast<VkStructureType>(1'009'999'000);
+    void* next = nullptr;
+    std::array<uint32_t, 256> members{};
+};
+
+constexpr FutureFeatures from_the_future = [] {
+    FutureFeatures features;
+    std::iota(features.members.begin(), features.members.end(), 1U);
+    return features;
+}();
 
 std::optional<uint32_t> proof(VkDevice device) {
     REQUIRE(device != VK_NULL_HANDLE);
@@ -96,21 +111,45 @@ TEST_CASE("features go into copies of the application's structures") {
     use_timeline_semaphore(device);
 }
 
-TEST_CASE("an unknown structure costs only the features behind it, and each device has its own proof") {
-    Application application;
-    VkPhysicalDeviceVulkan12Features with_half = v12;
-    with_half.shaderFloat16 = VK_TRUE;
-    SealedChain last, first, first_with_half;
-    VkDevice all = application.create_device(last.seal(v12, from_the_future));
-    VkDevice some = application.create_device(first.seal(from_the_future, v12));
-    VkDevice more = application.create_device(first_with_half.seal(v11, from_the_future, with_half, v13));
-    application.expect_messages("unknown VkStructureType");
+TEST_CASE("an unknown structure costs no feature, wherever it lies") {
+    if (Application().supported() != bit::all) SKIP("this GPU lacks some of the features");
+    // As vkd3d-proton 3 has it on a GPU without FP8 matrices.
+    constexpr VkPhysicalDeviceCooperativeMatrixFeaturesKHR no_matrix{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR};
+    const auto bytes = [](const auto& structure) { return std::as_bytes(std::span(&structure, 1)); };
+    std::vector<std::span<const std::byte>> structures{bytes(v12), bytes(core), bytes(v11), bytes(no_matrix),
+                                                       bytes(v13)};
+    const int position = GENERATE(range(0, 6));
+    CAPTURE(position);
+    structures.insert(structures.begin() + position, bytes(from_the_future));
 
-    const uint32_t supported = application.supported();
-    CHECK(proof(all) == supported);
-    CHECK(proof(some) == (supported & (bit::storage_buffer_16bit | bit::subgroup_size_control)));
-    CHECK(proof(more) == (supported & (bit::storage_buffer_16bit | bit::shader_float16)));
-    for (VkDevice device : {all, some, more}) use_timeline_semaphore(device);
+    Application application;
+    SealedChain chain;
+    VkDevice device = application.create_device(chain.seal_bytes(structures));
+    application.expect_messages("unknown VkStructureType");
+    CHECK(proof(device) == bit::all);
+    use_timeline_semaphore(device);
+    CHECK(chosen_backend(application, device) == ngx::Backend::coopmat);
+}
+
+// The validation layer would not pass it on.
+TEST_CASE("an unknown structure is copied whole, across pages and at the end of memory") {
+    SealedChain chain;
+    const void* given = GENERATE(true, false) ? chain.seal(from_the_future, v11) : chain.seal(v11, from_the_future);
+    const proxy::DeviceRequest request({.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .pNext = given});
+    const auto* copy = features::find_structure(request.chain(), from_the_future.type);
+    REQUIRE(copy != nullptr);
+    CHECK(copy != features::find_structure(given, from_the_future.type));
+    CHECK(reinterpret_cast<const FutureFeatures*>(copy)->members == from_the_future.members);
+}
+
+TEST_CASE("each device has its own proof") {
+    Application application({.picky_driver = true});
+    VkDevice refused = application.create_device();
+    VkDevice enlarged = application.create_device(&v11);
+    application.expect_messages("returned VK_ERROR_FEATURE_NOT_PRESENT");
+    CHECK(proof(refused) == 0U);
+    CHECK(proof(enlarged) == application.supported());
 }
 
 TEST_CASE("when the driver refuses the larger request, the application gets its own") {

@@ -3,7 +3,9 @@ configure_file(input: 'picky_layer.json', output: 'picky_layer.json', copy: true
 
 proxy_tests = executable(
   'proxy_tests',
+  '../../proxy/device_request.cpp',
   'application.cpp',
+  'heaps_test.cpp',
   'layer_test.cpp',
   cpp_args: [
     '-DD4R_LAYER_DIR="@0@"'.format(layer_build_dir),

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "commands.hpp"
 #include "resource.hpp"
@@ -38,6 +39,14 @@ Device::Device()
     HMODULE loader = nullptr;
     GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
                        reinterpret_cast<LPCWSTR>(vkGetInstanceProcAddr), &loader);
+    const char* config = std::getenv("VKD3D_CONFIG");
+    heaps_.descriptorHeap = config && std::string_view(config) == "descriptor_heap";
+}
+
+const VkPhysicalDeviceFeatures2& Device::enabled_features() {
+    VkPhysicalDeviceFeatures2& chain = features_.chain();
+    heaps_.pNext = std::exchange(chain.pNext, &heaps_);
+    return chain;
 }
 
 void Device::fill_table(Table& table) {

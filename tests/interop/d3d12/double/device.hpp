@@ -16,7 +16,7 @@ public:
     void* find_interface(REFIID id);  // NOLINT(bugprone-derived-method-shadowing-base-method): see Object
 
     [[nodiscard]] const client::VulkanDevice& vulkan() const { return vulkan_; }
-    [[nodiscard]] const VkPhysicalDeviceFeatures2& enabled_features() { return features_.chain(); }
+    [[nodiscard]] const VkPhysicalDeviceFeatures2& enabled_features();
 
 private:
     HRESULT create_queue(const D3D12_COMMAND_QUEUE_DESC*, REFIID id, void** made);
@@ -36,6 +36,8 @@ private:
 
     client::VulkanDevice vulkan_;
     ngx::vulkan::DeviceFeatures features_;
+    /// Only reported, where VKD3D_CONFIG asks for it. Wine does not pass the extension on.
+    VkPhysicalDeviceDescriptorHeapFeaturesEXT heaps_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_HEAP_FEATURES_EXT};
     Interop interop_{interop_table(), this};
 };
 
