@@ -10,6 +10,9 @@
 namespace d4r::games {
 namespace {
 
+constexpr int32_t unreal = 1;
+constexpr int32_t unity = 2;
+
 TEST_CASE_METHOD(D3D12Rig, "A plain run beats a bicubic upscale, on the features that vkd3d-proton reports") {
     const SceneDesc street{.render = {33, 21}, .output = {66, 42}};
     Game game(rig, {.render = street.render, .output = street.output, .auto_exposure = true});
@@ -30,9 +33,7 @@ TEST_CASE_METHOD(D3D12Rig, "Textures for simultaneous access, which keep one lay
 // Each upload begins with a barrier from the resting state, so validation also checks the state after a frame.
 TEST_CASE_METHOD(BareD3D12Rig, "Input states follow the engine that Init names, or the player's setting",
                  "[row16][d3d12]") {
-    constexpr int32_t unreal = 1;
-    constexpr int32_t unity = 2;
-    const auto [engine, setting, is_unreal] = GENERATE_COPY(table<int32_t, const char*, bool>(
+    const auto [engine, setting, is_unreal] = GENERATE(table<int32_t, const char*, bool>(
         {{unity, "", false}, {unreal, "", true}, {unity, "unreal", true}, {unreal, "documented", false}}));
     CAPTURE(engine, setting);
     {
@@ -56,6 +57,48 @@ TEST_CASE_METHOD(BareD3D12Rig, "Input states follow the engine that Init names, 
         CHECK(player.play() == plain_film(rig));
     }
     CHECK(exports.Shutdown1(device.handle()) == Result::success);
+}
+
+// Streamline names the game's engine too, but makes each input a shader resource. A game may use it and the plugin.
+TEST_CASE_METHOD(BareD3D12Rig, "Frames that Streamline sends are not in Unreal's states, unless the player says so",
+                 "[row16][d3d12]") {
+    const Library plugin(executable_path().replace_filename("sl.common.dll"));
+    using Evaluate = bool (*)(ngx::D3D12::EvaluateFeature*, void*, const ngx::Handle*, const ngx::Parameters*);
+    const auto evaluate = reinterpret_cast<Evaluate>(
+        reinterpret_cast<void* (*)(const char*)>(plugin.symbol("slGetPluginFunction"))("evaluate"));
+    const bool is_forced = GENERATE(false, true);
+    CAPTURE(is_forced);
+    {
+        const Variable states("D4R_RESOURCE_STATES", is_forced ? "unreal" : "");
+        REQUIRE(exports.Init_ProjectID("test", unreal, "5.3", L".", device.handle(), ngx::api_version,
+                                       &logging_info()) == Result::success);
+    }
+    Habits at_rest;
+    at_rest.colour.usage.is_target = at_rest.motion.usage.is_target = true;
+    Habits as_unreal = at_rest;
+    as_unreal.colour.usage.state = Usage::State::render_target;
+    as_unreal.motion.usage.state = Usage::State::storage;
+    {
+        Player player(rig, is_forced ? as_unreal : at_rest);
+        for (int frame = 0; frame < clip_length; ++frame) {
+            player.draw(frame);
+            device.run([&](void* list) {
+                CHECK(evaluate(exports.EvaluateFeature, list, player.handle(), &player.parameters()));
+            });
+        }
+        CHECK(player.picture() == plain_film(rig).back());
+    }
+    CHECK(play(rig, as_unreal) == plain_film(rig));
+    CHECK(exports.Shutdown1(device.handle()) == Result::success);
+}
+
+TEST_CASE("Descriptor heaps that nothing can bind again get one warning", "[double]") {
+    const bool has_heaps = GENERATE(false, true);
+    const Variable config("VKD3D_CONFIG", has_heaps ? "descriptor_heap" : "");
+    const Rig rig({.api = Api::d3d12});
+    std::ignore = take_log();
+    Player(rig).advance(2);
+    CHECK((has_heaps ? complained_once("D4R_LAYER=1") : take_complaints().empty()));
 }
 
 TEST_CASE_METHOD(D3D12Rig, "A resource that cannot serve is refused with its reason, and costs no history") {
