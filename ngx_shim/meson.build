@@ -28,7 +28,7 @@ if is_windows
     import('windows').compile_resources(
       configure_file(input: 'windows/snippet.rc.in', output: 'snippet.rc', configuration: {'version': meson.project_version()}),
       include_directories: root_include,
-      depend_files: 'windows/snippet_version.h',
+      depend_files: 'snippet_version.h',
     ),
     vs_module_defs: 'windows/snippet.def',
     kwargs: ngx_common,
@@ -41,5 +41,19 @@ else
     link_depends: 'exports.map',
     kwargs: ngx_common,
   )]
+  # Hosts offer DLSS only if they find a snippet, and read its version from its name. Our core needs none.
+  snippet_version = []
+  foreach part : ['MAJOR', 'MINOR']
+    snippet_version += cpp.get_define(
+      'D4R_SNIPPET_' + part,
+      prefix: '#include "ngx_shim/snippet_version.h"',
+      include_directories: root_include,
+    )
+  endforeach
+  install_symlink(
+    'libnvidia-ngx-dlss.so.@0@.0'.format('.'.join(snippet_version)),
+    pointing_to: 'libnvidia-ngx.so.1',
+    install_dir: get_option('libdir'),
+  )
 endif
 ngx_library = ngx_libraries[0]

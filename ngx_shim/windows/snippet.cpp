@@ -3,7 +3,7 @@
 
 #include "ngx_shim/capabilities.hpp"
 #include "ngx_shim/failure.hpp"
-#include "ngx_shim/windows/snippet_version.h"
+#include "ngx_shim/snippet_version.h"
 
 using namespace d4r::ngx;
 
