@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <fstream>
 
 #include "tools/client/library.hpp"
 #include "tools/install/names.hpp"
@@ -21,7 +22,23 @@ std::string shell_word(std::string_view text) {
     return word + "'";
 }
 
+bool has_gpu_of(const fs::path& drm, std::string_view vendor) {
+    std::error_code missing;
+    return std::ranges::any_of(fs::directory_iterator(drm, missing), [&](const fs::directory_entry& node) {
+        std::string id;
+        return std::ifstream(node.path() / "device/vendor") >> id && id == vendor;
+    });
+}
+
 }  // namespace
+
+// Games offer DLSS only on what looks like an RTX card. Turing is the oldest, and promises no frame generation.
+std::string_view disguise_variables(const fs::path& drm) {
+    // A laptop's integrated GPU must not pass for a second GeForce.
+    if (has_gpu_of(drm, "0x10de")) return "DXVK_NVAPI_GPU_ARCH=TU100";
+    // Proton changes the vendor of a Radeon, but not of an Intel GPU. DXVK changes that of any.
+    return "PROTON_FORCE_NVAPI=1 DXVK_CONFIG=dxgi.customVendorId=10de DXVK_NVAPI_GPU_ARCH=TU100";
+}
 
 std::string optiscaler_lines(const fs::path& root, const Route& route) {
     const auto path_of = [&](std::string_view ours) {
@@ -43,10 +60,8 @@ std::string optiscaler_lines(const fs::path& root, const Route& route) {
 std::string launch_options(const fs::path& root, const Executable& game, const Route& route) {
     if (!route.upscalers.contains(names::Upscaler::dlss)) return "D4R_LAYER=1 %command%";
     if (game.platform == Platform::windows) {
-        // Games offer DLSS only on what looks like an RTX card. Turing is the oldest, and promises no frame generation.
-        return fmt::format(
-            R"(WINEDLLOVERRIDES="_nvngx,nvngx,nvngx_dlss=n" D4R_LAYER=1 {}%command%)",
-            route.is_only_ngx() ? "PROTON_ENABLE_NVAPI=1 PROTON_FORCE_NVAPI=1 DXVK_NVAPI_GPU_ARCH=TU100 " : "");
+        return fmt::format(R"(WINEDLLOVERRIDES="_nvngx,nvngx,nvngx_dlss=n" D4R_LAYER=1 {}%command%)",
+                           route.is_only_ngx() ? fmt::format("{} ", disguise_variables()) : "");
     }
     std::string folder = root / game.path.parent_path() / names::native_folder;
     // No quoting hides these from the dynamic linker, or from Steam's one-line box and its %command%.

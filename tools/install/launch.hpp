@@ -8,6 +8,8 @@
 
 namespace d4r::install {
 
+/// What makes a game under Proton offer DLSS on this machine, whose GPUs the kernel lists in `drm`.
+[[nodiscard]] std::string_view disguise_variables(const fs::path& drm = "/sys/class/drm");
 [[nodiscard]] std::string launch_options(const fs::path& root, const Executable& game, const Route& route);
 /// For the settings of a route's OptiScaler.
 [[nodiscard]] std::string optiscaler_lines(const fs::path& root, const Route& route);

@@ -13,6 +13,7 @@ inline constexpr std::string_view snippet = "nvngx_dlss.dll";
 inline constexpr std::string_view native_library = "libnvidia-ngx.so.1";
 inline constexpr std::string_view ffx_d3d12 = "amd_fidelityfx_dx12.dll";
 inline constexpr std::string_view ffx_vulkan = "amd_fidelityfx_vk.dll";
+inline constexpr std::string_view ffx_native = "libamd_fidelityfx_vk.so";
 
 enum class Upscaler : uint8_t { fsr, xess, dlss };
 
@@ -34,7 +35,9 @@ inline constexpr Library libraries[]{
     {ffx_vulkan, Upscaler::fsr},
     {"amd_fidelityfx_loader_vk.dll", Upscaler::fsr, ffx_vulkan},
     {"amd_fidelityfx_upscaler_vk.dll", Upscaler::fsr, ffx_vulkan},
-    {"libamd_fidelityfx_vk.so", Upscaler::fsr},
+    {ffx_native, Upscaler::fsr},
+    {"libamd_fidelityfx_loader_vk.so", Upscaler::fsr, ffx_native},
+    {"libamd_fidelityfx_upscaler_vk.so", Upscaler::fsr, ffx_native},
     {"libxess.dll", Upscaler::xess},
     {"libxess_dx11.dll", Upscaler::xess},
     {"libxess.so", Upscaler::xess},

@@ -10,7 +10,19 @@
 namespace d4r::install {
 namespace {
 
-constexpr std::string_view flatpak_steam = "com.valvesoftware.Steam";
+/// Applications that cannot see the user's own data folder.
+struct Sandboxes {
+    std::string_view folder;  ///< in the home folder, with one for each application
+    std::string_view steam;
+    std::string_view steam_data;  ///< its XDG_DATA_HOME
+};
+
+constexpr Sandboxes flatpak{".var/app", "com.valvesoftware.Steam", ".local/share"};
+constexpr Sandboxes sandboxes[]{
+    flatpak,
+    {"snap", "steam", "common/.local/share"},
+    {".snap/data", "steam", "common/.local/share"},  // with snapd's hidden-snap-folder
+};
 
 /// The path is relative, so that it holds wherever a sandbox mounts the folder.
 std::string manifest_text() {
@@ -28,14 +40,16 @@ std::vector<UserLayer> UserLayer::all_for(const fs::path& root) {
     const char* data = std::getenv("XDG_DATA_HOME");
     std::vector<UserLayer> layers{UserLayer(data && *data == '/' ? data : home / ".local/share")};
 
-    // Steam's libraries may be anywhere, so its sandbox always gets a copy.
-    const fs::path sandboxes = fs::weakly_canonical(home / ".var/app");
-    if (fs::is_directory(sandboxes / flatpak_steam)) {
-        layers.push_back(UserLayer(sandboxes / flatpak_steam / ".local/share"));
+    // Steam's libraries may be anywhere, so its sandboxes always get a copy.
+    for (const Sandboxes& kind : sandboxes) {
+        const fs::path folder = fs::weakly_canonical(home / kind.folder);
+        if (fs::is_directory(folder / kind.steam)) layers.push_back(UserLayer(folder / kind.steam / kind.steam_data));
     }
-    const fs::path inside = root.lexically_relative(sandboxes);
-    if (!inside.empty() && *inside.begin() != ".." && *inside.begin() != flatpak_steam) {
-        layers.push_back(UserLayer(sandboxes / *inside.begin() / "data"));
+    // Other Snaps have no fixed place for their data.
+    const fs::path flatpaks = fs::weakly_canonical(home / flatpak.folder);
+    const fs::path inside = root.lexically_relative(flatpaks);
+    if (!inside.empty() && *inside.begin() != ".." && *inside.begin() != flatpak.steam) {
+        layers.push_back(UserLayer(flatpaks / *inside.begin() / "data"));
     }
     return layers;
 }

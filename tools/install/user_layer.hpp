@@ -10,7 +10,7 @@ namespace d4r::install {
 
 class UserLayer {
 public:
-    /// The user's own, then those inside Flatpak sandboxes that may run this game. `root` may be empty.
+    /// The user's own, then those inside Flatpak and Snap sandboxes that may run this game. `root` may be empty.
     [[nodiscard]] static std::vector<UserLayer> all_for(const fs::path& root);
 
     [[nodiscard]] fs::path manifest() const;

@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "tests/tools/install/player.hpp"
+#include "tools/install/launch.hpp"
 
 namespace d4r::test {
 namespace {
@@ -35,10 +36,9 @@ TEST_CASE("an Unreal game gets the core beside its shipping program, and is rest
     CHECK_FALSE(fs::exists(game / "_nvngx.dll"));
     CHECK_FALSE(fs::exists(game / "Engine/Binaries/Win64/_nvngx.dll"));
     CHECK(fs::exists(player.manifest()));
-    CHECK(
-        player
-            .launch(printed, {"printenv", "WINEDLLOVERRIDES", "D4R_LAYER", "PROTON_FORCE_NVAPI", "DXVK_NVAPI_GPU_ARCH"})
-            .out == "_nvngx,nvngx,nvngx_dlss=n\n1\n1\nTU100\n");
+    CHECK(player.launch(printed, {"printenv", "WINEDLLOVERRIDES", "D4R_LAYER", "DXVK_NVAPI_GPU_ARCH"}).out ==
+          "_nvngx,nvngx,nvngx_dlss=n\n1\nTU100\n");
+    CHECK(holds(printed, install::disguise_variables()));
     check_round_trip(player, game, before);
     CHECK_FALSE(fs::exists(player.manifest()));
     CHECK_FALSE(fs::exists(player.home() / ".local/share/d4r"));
@@ -162,7 +162,8 @@ TEST_CASE("a deleted original is reported") {
 
 TEST_CASE("games share the layer, even after moving, and the last one takes it along") {
     const Player player;
-    const fs::path sandbox = player.home() / ".var/app/com.valvesoftware.Steam";
+    const fs::path sandbox =
+        player.home() / GENERATE(".var/app/com.valvesoftware.Steam", "snap/steam/common", ".snap/data/steam/common");
     const fs::path sandboxed = sandbox / player.manifest().lexically_relative(player.home());
     fs::create_directories(sandbox);
     const fs::path first = player.unreal_game("first");

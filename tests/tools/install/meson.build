@@ -18,7 +18,7 @@ install_tests = executable(
     '-DD4R_KILLER="@0@"'.format(killer.full_path()),
   ],
   include_directories: root_include,
-  dependencies: [catch2_dep, client_dep, settings_reader_dep],
+  dependencies: [catch2_dep, client_dep, install_dep, settings_reader_dep],
 )
 test('install', install_tests, depends: [d4r_cli, ngx_library, layer_library, killer], suite: 'catch2', timeout: 600)
 test('archive', find_program('archive_test.sh'), timeout: 600)

@@ -3,6 +3,7 @@
 #include <catch2/generators/catch_generators.hpp>
 
 #include "tests/tools/install/player.hpp"
+#include "tools/install/launch.hpp"
 
 namespace d4r::test {
 namespace {
@@ -14,7 +15,10 @@ fs::path plain_game(const Player& player) {
 }
 
 std::string variables(const Player& player, const std::string& printed) {
-    return player.launch(printed, {"printenv", "D4R_LAYER", "WINEDLLOVERRIDES", "PROTON_FORCE_NVAPI"}).out;
+    return player
+        .launch(printed, {"printenv", "D4R_LAYER", "WINEDLLOVERRIDES", "PROTON_FORCE_NVAPI", "DXVK_CONFIG",
+                          "DXVK_NVAPI_GPU_ARCH"})
+        .out;
 }
 
 std::string diagnose(const Player& player, const fs::path& game) {
@@ -68,14 +72,37 @@ TEST_CASE("a game with every upscaler needs no disguise") {
     CHECK(contents(game / unreal_snippet) == "our nvngx_dlss.dll");
 }
 
+TEST_CASE("a Radeon and an Arc are shown as an RTX card, and beside a GeForce nothing is") {
+    constexpr const char* amd = "0x1002";
+    constexpr const char* intel = "0x8086";
+    constexpr const char* nvidia = "0x10de";
+    const auto [vendors, is_disguised] = GENERATE_COPY(table<std::vector<std::string>, bool>({
+        {{amd}, true},
+        {{intel}, true},
+        {{amd, intel}, true},
+        {{}, true},
+        {{nvidia}, false},
+        {{intel, nvidia}, false},
+    }));
+    CAPTURE(vendors);
+    const Player player;
+    for (const std::string& vendor : vendors) put(player / "drm" / ("card" + vendor) / "device/vendor", vendor + "\n");
+    if (!vendors.empty()) put(player / "drm/version", "drm 1.1.0\n");
+    const std::string line = std::string(install::disguise_variables(player / "drm")) + " %command%\n";
+    CHECK(variables(player, line) == (is_disguised ? "1\ndxgi.customVendorId=10de\nTU100\n" : "TU100\n"));
+}
+
 TEST_CASE("a native game's FidelityFX library is replaced in place") {
     const Player player;
     const fs::path game = player.native_game("native");
     fs::remove(game / "bin/libnvidia-ngx-dlss.so.3.7.0");
-    put(game / "lib/libamd_fidelityfx_vk.so", "the game's");
+    const fs::path library =
+        game / "lib" /
+        GENERATE("libamd_fidelityfx_vk.so", "libamd_fidelityfx_loader_vk.so", "libamd_fidelityfx_upscaler_vk.so");
+    put(library, "the game's");
     const Snapshot before = snapshot(game);
     CHECK(holds(player.succeed({"install", game}), "\nD4R_LAYER=1 %command%\n"));
-    CHECK(contents(game / "lib/libamd_fidelityfx_vk.so") == "our libamd_fidelityfx_vk.so");
+    CHECK(contents(library) == "our libamd_fidelityfx_vk.so");
     CHECK(fs::exists(game / "bin/d4r.ini"));
     player.succeed({"uninstall", game});
     CHECK(snapshot(game) == before);
