@@ -50,10 +50,6 @@ struct Change {
 
 }  // namespace
 
-bool is_integrated(const BorrowedDevice& device) {
-    return vk::query_properties(device).core.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
-}
-
 struct Device::Impl {
     Impl(const BorrowedDevice& borrowed, const std::u8string& cache_folder) : context(borrowed, cache_folder) {}
 
@@ -253,6 +249,10 @@ Look Upscaler::look() const {
     Look look = impl_->look;
     if (look.sharpness == 0 && impl_->feature->overlay().finish) look.sharpness = impl_->sharpness;
     return look;
+}
+
+std::optional<FrameTime> Upscaler::time() const {
+    return impl_->feature->time();
 }
 
 uint64_t Upscaler::memory_bytes() const {

@@ -70,13 +70,15 @@ struct BorrowedDevice {
 /// The fastest backend that these features allow on this GPU. Every slower one works too.
 [[nodiscard]] Backend best_backend(const BorrowedDevice& device, const EnabledFeatures& enabled);
 
-/// A cautious guess at a frame's milliseconds with preset M on coopmat. There is none unless the GPU is a discrete one
-/// whose speed is known, and takes M's buffers.
-[[nodiscard]] std::optional<double> estimate_preset_m(const VkPhysicalDeviceProperties& gpu, VkExtent2D output);
-[[nodiscard]] std::optional<double> estimate_preset_m(const BorrowedDevice& device, VkExtent2D output);
+/// Whether preset M would run on matrices with this backend, and its buffers are within the GPU's limit.
+[[nodiscard]] bool suits_preset_m(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend,
+                                  VkExtent2D output);
 
-/// Whether the GPU shares the CPU's chip, as in a handheld.
-[[nodiscard]] bool is_integrated(const BorrowedDevice& device);
+/// What a GPU takes for a frame, without sharpening.
+struct FrameTime {
+    double whole_ms = 0;
+    double trunk_ms = 0;
+};
 
 struct Model;
 
@@ -91,6 +93,7 @@ struct UpscalerDesc {
     bool depth_inverted = false;
     bool auto_exposure = false;  ///< an HDR frame without an exposure image is metered too
     bool upscale_alpha = false;
+    bool is_timed = false;  ///< for Upscaler::time()
     /// From load_model(). It takes the place of the weights of any preset with its kind of network.
     std::shared_ptr<const Model> model;
 };
@@ -224,6 +227,8 @@ public:
     void pose_indicator(const IndicatorPose& pose);
 
     [[nodiscard]] Look look() const;
+    /// Of the preset that runs, at the largest output size, once some 24 of its frames have run.
+    [[nodiscard]] std::optional<FrameTime> time() const;
     /// Without what it shares with others.
     [[nodiscard]] uint64_t memory_bytes() const;
 

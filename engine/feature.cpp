@@ -6,6 +6,8 @@
 namespace d4r::engine {
 namespace {
 
+enum Mark : uint8_t { frame_start, trunk_start, trunk_end, frame_end, mark_count };
+
 /// Writes a frame's timestamps in order, if it asks for them.
 class StageClock {
 public:
@@ -36,27 +38,40 @@ Feature::Feature(Network& network, const UpscalerDesc& desc)
       desc_(desc),
       progress_(network.stages().game_layout().context(), 1),
       game_sets_(network.stages().game_layout()),
-      trunk_(network.trunk().attach(desc, network.weights(), progress_.buffer())) {
+      weights_(network.stages().game_layout().context(), network.weights().size(), vk::Unbound{}),
+      trunk_(network.trunk().attach(desc, weights_, progress_.buffer())),
+      lane_order_(network.lane_order().attach(weights_)) {
     network.stages().prepare(desc.upscale_alpha);
+    if (desc.is_timed) stopwatch_.emplace(network.stages().game_layout().context(), mark_count);
 }
 
-// Until a frame is known to have run, each gives every image its layout. So one that is never submitted leaves nothing
-// undone.
+// A game's first frames, its other work and a GPU that is still raising its clock all make a frame slower, and nothing
+// makes one faster. So the time is that of the quicker quarter.
+Stopwatch* Feature::running_stopwatch(VkExtent2D output) {
+    if (!stopwatch_ || time_) return nullptr;
+    constexpr size_t enough_frames = Stopwatch::frames * 3 / 4;
+    const std::vector<double> whole = stopwatch_->spans(frame_start, frame_end);
+    if (whole.size() < enough_frames) return &*stopwatch_;
+    const std::vector<double> trunk = stopwatch_->spans(trunk_start, trunk_end);
+    const double scale = static_cast<double>(desc_.output.width) * desc_.output.height / output.width / output.height;
+    time_ = {.whole_ms = scale * whole[whole.size() / 4],
+             .trunk_ms = trunk.empty() ? 0 : scale * trunk[trunk.size() / 4]};
+    return nullptr;
+}
+
+// Until a frame is known to have run, each uploads the weights and gives every image its layout. So one that is never
+// submitted leaves nothing undone.
 void Feature::record_preparation(const vk::Commands& commands, bool has_run) {
     const FeatureMemory& memory = trunk_->memory();
-    if (has_run) {
-        network_->note_finished_frame();
-    } else {
+    if (!has_run) {
         commands.barrier_and_discard(vk::any_scope, vk::compute_scope, memory.turns[turn_].guide);
         for (const vk::Image& placeholder : memory.placeholders) {
             commands.barrier_and_discard(vk::any_scope, vk::compute_scope, placeholder);
         }
-    }
-    if (network_->needs_upload()) {
         commands.barrier(vk::any_scope, vk::transfer_scope);
-        network_->record_upload(commands);
+        commands.copy(network_->weights(), weights_);
         commands.barrier(vk::transfer_scope, vk::compute_scope);
-        network_->record_lane_order(commands);
+        network_->lane_order().record(commands, lane_order_);
         trunk_->prepare_weights(commands);
     }
     if (is_stashed_) {
@@ -87,6 +102,9 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     const VkExtent2D tokens = token_grid(output);
 
     StageClock clock(commands, frame.timestamps);
+    const auto time = [&, stopwatch = running_stopwatch(output)](Mark mark) {
+        if (stopwatch) stopwatch->mark(commands, mark);
+    };
     clock.mark();
     record_preparation(commands, has_run);
     if (finish) {
@@ -95,6 +113,7 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     if (indicator) {
         indicator->start_clock(commands);
     }
+    time(frame_start);
     trunk_->record_conditions(commands, constants);
     stages.expose(commands, sets, exposure_constants(desc_, frame, previous_frame_));
     commands.barrier();
@@ -102,15 +121,18 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     stages.embed(commands, sets, constants, tokens);
     commands.barrier();
     clock.mark();
+    time(trunk_start);
     trunk_->record(commands, turn_, tokens);
     commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.alpha, memory.state);
     clock.mark();
+    time(trunk_end);
     trunk_->record_head(commands, tokens);
     stages.reconstruct(commands, sets, constants, desc_.upscale_alpha);
     if (output.width != desc_.output.width || output.height != desc_.output.height) {
         commands.barrier();
         stages.extend_edges(commands, sets, constants);
     }
+    time(frame_end);
     if (finish) {
         finish->record(commands, turn_, game_set, game_constants, look);
     }

@@ -22,14 +22,22 @@ public:
     void record(const vk::Commands& commands, const Frame& frame, Ledger& ledger, const Look& look,
                 const IndicatorPose& pose);
 
+    [[nodiscard]] std::optional<FrameTime> time() const { return time_; }
+
 private:
     void record_preparation(const vk::Commands& commands, bool has_run);
+    /// Null once the time is known.
+    [[nodiscard]] Stopwatch* running_stopwatch(VkExtent2D output);
 
     Network* network_;
     UpscalerDesc desc_;
     FrameWords progress_;  ///< its last frame that has run. From it the GPU sees that the one before was left out
     FrameSets game_sets_;
+    vk::Buffer weights_;  ///< its own copy, since frames write it, and another feature's may run on another queue
     std::unique_ptr<FeatureTrunk> trunk_;
+    LaneOrder::Pass lane_order_;
+    std::optional<Stopwatch> stopwatch_;
+    std::optional<FrameTime> time_;
     Overlay overlay_;
     FrameNumber previous_frame_ = 0;
     bool is_stashed_ = false;

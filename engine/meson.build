@@ -31,7 +31,6 @@ engine_sources = files(
   'networks/table/packing.cpp',
   'networks/table/tiling.cpp',
   'networks/table/trunk.cpp',
-  'networks/transformer/cost.cpp',
   'networks/transformer/packing.cpp',
   'networks/transformer/tables.cpp',
   'networks/transformer/tiling.cpp',
@@ -50,6 +49,7 @@ engine_sources = files(
   'stages/feature_memory.cpp',
   'stages/frame_constants.cpp',
   'stages/stages.cpp',
+  'stopwatch.cpp',
   'user_model.cpp',
 )
 

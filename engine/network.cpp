@@ -13,11 +13,10 @@ Network::Network(const vk::Context& context, const Model& model, const Target& t
     PackedWeights packed;
     trunk_ = trunk_kind(model.network).make(context, model, target, packed);
     const std::span<const std::byte> bytes = std::as_bytes(std::span(packed));
-    staging_ = {context, bytes.size(), vk::Location::host};
-    weights_ = {context, bytes.size()};
+    weights_ = {context, bytes.size(), vk::Location::host};
     // Stages that run on matrices share their buffer with a trunk that does.
-    lane_order_.emplace(context, trunk_->stages().capabilities(), weights_);
-    std::ranges::copy(bytes, staging_.bytes().begin());
+    lane_order_.emplace(context, trunk_->stages().capabilities());
+    std::ranges::copy(bytes, weights_.bytes().begin());
 }
 
 }  // namespace d4r::engine

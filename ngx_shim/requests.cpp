@@ -27,6 +27,7 @@ runtime::Preset read_hint(const Parameters& parameters) {
     const uint32_t quality = read_or_zero(parameters, key::quality);
     const uint32_t hint = quality < keys.size() ? read_or_zero(parameters, keys[quality]) : 0;
     if (hint == static_cast<uint32_t>(Preset::f)) return runtime::Preset::f;
+    if (hint != 0 && hint <= static_cast<uint32_t>(Preset::e)) return runtime::Preset::e;
     return hint >= hint_j ? runtime::Preset::m : runtime::Preset::automatic;
 }
 

@@ -1,5 +1,7 @@
 #include "runtime/live_upscaler.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -45,6 +47,7 @@ engine::Upscaler& LiveUpscaler::begin_frame(const interop::Frame& frame, bool hi
     }
     try {
         if (order_.is_render_a_guess) follow_ratio(frame);
+        follow_speed();
         follow_settings();
     } catch (const std::exception& error) {
         next_plan_.reset();
@@ -80,12 +83,21 @@ void LiveUpscaler::follow_ratio(const interop::Frame& frame) {
     announce(plan_);
 }
 
+void LiveUpscaler::follow_speed() {
+    const std::optional<engine::FrameTime> time = upscaler_.time();
+    if (plan_.awaited_speed.empty() || next_plan_ || !time) return;
+    log::info(fmt::format("preset {} takes {:.2f} ms on this GPU", name(plan_.preset), time->whole_ms));
+    remember_speed(std::exchange(plan_.awaited_speed, {}), {plan_.preset, *time});
+    start_change(make_plan(order_, vulkan_, settings_, plan_.upscaler.model));
+}
+
 void LiveUpscaler::follow_settings() {
     if (const std::optional<Settings> news = follower_->news()) {
         settings_.sharpness = news->sharpness;
         settings_.view = news->view;
         settings_.indicator = news->indicator;
         settings_.preset = news->preset;
+        settings_.budget_ms = news->budget_ms;
         start_change(make_plan(order_, vulkan_, settings_, plan_.upscaler.model));
     }
     if (!next_plan_) return;

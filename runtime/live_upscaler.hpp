@@ -1,4 +1,5 @@
-// A feature's upscaler, which follows the player's preset and look, and the game's ratio, while the game runs.
+// A feature's upscaler, which follows the player's preset and look, the game's ratio and the GPU's speed, while the
+// game runs.
 #pragma once
 
 #include "interop/frame.hpp"
@@ -29,6 +30,7 @@ public:
 
 private:
     void follow_ratio(const interop::Frame& frame);
+    void follow_speed();
     void follow_settings();
     void start_change(Plan plan);
 

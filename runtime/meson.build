@@ -47,6 +47,7 @@ runtime_dep = declare_dependency(
     'plan.cpp',
     'runtime.cpp',
     'settings/settings.cpp',
+    'speed.cpp',
     dependencies: [runtime_dependencies, spdlog_dep],
   ),
   dependencies: [runtime_dependencies, threads_dep],

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/layer_proof.hpp"
+#include "engine/base/context.hpp"
 #include "engine/checks.hpp"
 #include "engine/user_model.hpp"
 #include "runtime/log.hpp"
@@ -104,23 +105,32 @@ std::string flag_names(uint32_t flags) {
     return text.empty() ? " none" : text;
 }
 
+Choice<Preset> usual_preset(const PresetFacts& facts) {
+    if (facts.ratio < native_below) return {Preset::f, "native size"};
+    if (facts.ratio > triple_above) return {Preset::f, "a ratio of about 3 or more"};
+    if (facts.hint == Preset::f) return {Preset::f, "the game's hint"};
+    if (facts.hint != Preset::m) return {Preset::e, "the default"};
+    return {Preset::e, facts.suits_m ? "the game hints at M, but this GPU is not known to afford it"
+                                     : "the game hints at M, which is too slow without coopmat"};
+}
+
 }  // namespace
 
 Choice<Preset> choose_preset(const PresetFacts& facts) {
     if (facts.asked != Preset::automatic) return {facts.asked, "asked for"};
     if (facts.of_model != Preset::automatic) return {facts.of_model, "the model's kind"};
-    if (facts.is_integrated) return {Preset::lite, "an integrated GPU"};
-    if (facts.ratio < native_below) return {Preset::f, "native size"};
-    if (facts.ratio > triple_above) return {Preset::f, "a ratio of about 3 or more"};
-    if (facts.hint == Preset::f) return {Preset::f, "the game's hint"};
-    if (facts.hint != Preset::m) return {Preset::e, "the default"};
+    const Choice<Preset> usual = usual_preset(facts);
+    if (!facts.speed) return facts.is_integrated ? Choice<Preset>{Preset::lite, "an integrated GPU"} : usual;
 
-    constexpr double budget_ms = 2.5;
-    const std::optional<double> ms = facts.m_milliseconds;
-    if (facts.backend != Backend::coopmat) return {Preset::e, "the game hints at M, which is too slow without coopmat"};
-    if (!ms) return {Preset::e, "the game hints at M, but this GPU is not known to afford it"};
-    if (*ms > budget_ms) return {Preset::e, fmt::format("the game hints at M, which would take about {:.1f} ms", *ms)};
-    return {Preset::m, fmt::format("the game's hint; it should take about {:.1f} ms", *ms)};
+    const auto ms = [&](Preset preset) { return facts.speed->milliseconds(preset, facts.backend); };
+    const bool allows_m = facts.suits_m && (facts.hint == Preset::automatic || facts.hint == Preset::m);
+    const auto fitting = [&](Preset preset) -> Choice<Preset> {
+        return {preset, fmt::format("about {:.1f} ms, within the budget of {}", ms(preset), facts.budget_ms)};
+    };
+    if (allows_m && ms(Preset::m) <= facts.budget_ms) return fitting(Preset::m);
+    if (ms(usual.value) <= facts.budget_ms) return fitting(usual.value);
+    return {Preset::lite, fmt::format("{} takes about {:.1f} ms, over the budget of {}", name(usual.value),
+                                      ms(usual.value), facts.budget_ms)};
 }
 
 size_t ratio_band(const Order& order) {
@@ -144,15 +154,25 @@ Plan make_plan(const Order& order, const engine::BorrowedDevice& device, const S
     const engine::EnabledFeatures enabled = enabled_features(features);
     const Choice<Backend> backend =
         choose_backend(order, features, from_engine(engine::best_backend(device, enabled)), settings.backend);
-    const Choice<Preset> preset = choose_preset({
+    const engine::vk::Properties gpu = engine::vk::query_properties(device);
+    // A software driver's time says nothing, and tests need a preset that stays.
+    const bool can_time = order.follows_player && gpu.core.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU;
+    const std::string key = speed_key(gpu.uuid, backend.value, order.output);
+    const std::optional<Speed> speed = can_time ? recall_speed(key) : std::nullopt;
+    const PresetFacts facts{
         .asked = order.preset != Preset::automatic ? order.preset : settings.preset,
         .of_model = preset_of(model.get()),
         .hint = order.hint,
         .ratio = upscale_ratio(order),
-        .is_integrated = engine::is_integrated(device),
+        .is_integrated = gpu.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU,
         .backend = backend.value,
-        .m_milliseconds = engine::estimate_preset_m(device, order.output),
-    });
+        .suits_m = engine::suits_preset_m(device, enabled, to_engine(backend.value), order.output),
+        .speed = settings.budget_ms > 0 ? speed : std::nullopt,
+        .budget_ms = settings.budget_ms,
+    };
+    const Choice<Preset> preset = choose_preset(facts);
+    const bool is_timed = can_time && !speed && order.preset == Preset::automatic && !model;
+    const bool awaits_speed = is_timed && facts.asked == Preset::automatic && settings.budget_ms > 0;
     const engine::Preset network = to_engine(preset.value, upscale_ratio(order));
     const char* weights = !model ? ""
                           : engine::stands_in(model.get(), network)
@@ -173,7 +193,9 @@ Plan make_plan(const Order& order, const engine::BorrowedDevice& device, const S
                      .depth_inverted = has(flag::depth_inverted),
                      .auto_exposure = has(flag::auto_exposure),
                      .upscale_alpha = has(flag::upscale_alpha),
+                     .is_timed = is_timed,
                      .model = std::move(model)},
+        .awaited_speed = awaits_speed ? key : "",
         .summary = engine::text(order.render) + " -> " + engine::text(order.output) + ", preset " + to_text(preset) +
                    weights + ", backend " + to_text(backend) + ", flags" + flag_names(order.flags),
         .lacks_features = features == 0 && backend.reason != "asked for",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/settings/settings.hpp"
+#include "runtime/speed.hpp"
 
 namespace d4r::runtime {
 
@@ -19,7 +20,9 @@ struct PresetFacts {
     double ratio = 2;  ///< output pixels for each render pixel, along one side
     bool is_integrated = false;
     Backend backend = Backend::fp32;
-    std::optional<double> m_milliseconds;  ///< for a frame on coopmat, if that is known
+    bool suits_m = false;
+    std::optional<Speed> speed;  ///< none before it is measured, or without a budget
+    double budget_ms = 0;
 };
 
 [[nodiscard]] Choice<Preset> choose_preset(const PresetFacts& facts);
@@ -32,6 +35,7 @@ struct Plan {
     Backend backend = Backend::automatic;
     VkExtent2D render{};  ///< that the preset was chosen for
     engine::UpscalerDesc upscaler;
+    std::string awaited_speed;    ///< the key of one that is still to be measured and could change the preset, or empty
     std::string summary;          ///< the choices and their reasons, for the log
     bool lacks_features = false;  ///< it runs the slowest backend only because no feature is known to be enabled
 };

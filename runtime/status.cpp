@@ -13,6 +13,9 @@
 #include <ctime>
 #include <fstream>
 #include <mutex>
+#include <sstream>
+
+#include "runtime/replace_file.hpp"
 
 namespace d4r::runtime::status {
 namespace {
@@ -55,20 +58,13 @@ std::string this_process() {
 }
 
 void write(const fs::path& folder, const fs::path& file_name, const Run& run) {
-    std::error_code failed;
-    fs::create_directories(folder, failed);
-    // Another process may be writing there too.
-    fs::path staged = folder / file_name;
-    staged += "." + std::to_string(std::chrono::steady_clock::now().time_since_epoch().count());
-    std::ofstream file(staged, std::ios::binary);
+    std::ostringstream file;
     file << first_line << "\ntime=" << local_time() << "\nprocess=" << this_process() << "\nprogram=" << run.program
          << "\ndevice=" << run.device << "\nfeature=" << run.feature
          << "\nlacks_features=" << (run.lacks_features ? "1\n" : "0\n");
     for (const Run::Error& each : run.errors)
         file << (each.is_unsupported ? "unsupported=" : "error=") << each.line << '\n';
-    file.close();
-    if (file) fs::rename(staged, folder / file_name, failed);
-    if (!file || failed) fs::remove(staged, failed);
+    replace_file(folder / file_name, file.str());
 }
 
 struct State {

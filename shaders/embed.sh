@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: embed.sh FUNCTION FILE...
-# Prints the C++ of a function from engine/base/embedded.hpp that lists these files. The assembler reads them, which takes a
+# Prints the C++ of a function that lists these files, as in engine/base/embedded.hpp. The assembler reads them, in a
 # hundredth of the time that a compiler needs for a list of numbers. Their checksums make the text change when they do.
 set -eu
 function=$1
@@ -27,8 +27,10 @@ for file; do
     rows="$rows{\"${name%.*}\", $symbol, $bytes},"
 done
 cat <<TEXT
-std::span<const d4r::engine::EmbeddedFile> d4r::engine::$function() {
+namespace d4r::engine {
+std::span<const EmbeddedFile> $function() {
     static constexpr std::array<EmbeddedFile, $index> files{{$rows}};
     return files;
+}
 }
 TEXT

@@ -4,6 +4,7 @@ shader_forms = {
   'floats': {'environment': 'vulkan1.1', 'defines': []},
   'halves': {'environment': 'vulkan1.1', 'defines': ['-DHALVES']},
   'matrices': {'environment': 'vulkan1.2', 'defines': ['-DHALVES', '-DMATRICES']},
+  'floatsums': {'environment': 'vulkan1.2', 'defines': ['-DHALVES', '-DMATRICES', '-DFLOAT_SUMS']},
 }
 
 # Each folder appends its kernels. One that lists no forms has only floats.
@@ -24,9 +25,11 @@ embed_files = find_program('embed.sh')
 spirv_words = generator(glslc, output: '@BASENAME@.inc', arguments: ['-O', '-mfmt=num', '@INPUT@', '-o', '@OUTPUT@'])
 
 shader_binaries = []
+shader_builds = {}
 foreach variant : shader_variants
   foreach form : variant.get('forms', ['floats'])
     binary = '@0@_@1@.spv'.format(variant['name'], form)
+    options = ['-I' + meson.current_source_dir(), shader_forms[form]['defines'], variant.get('defines', [])]
     shader_binaries += custom_target(
       input: variant['source'],
       output: binary,
@@ -39,11 +42,11 @@ foreach variant : shader_variants
         shader_forms[form]['environment'],
         '@INPUT@',
         '@OUTPUT@',
-        '-I' + meson.current_source_dir(),
-        shader_forms[form]['defines'],
-        variant.get('defines', []),
+        options,
       ],
     )
+    options += '--target-env=' + shader_forms[form]['environment']
+    shader_builds += {binary: {'source': variant['source'], 'options': options, 'target': shader_binaries[-1]}}
   endforeach
 endforeach
 

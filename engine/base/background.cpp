@@ -2,8 +2,8 @@
 
 #include "engine/engine.hpp"
 
-#ifdef _WIN32
 #include <pthread.h>
+#ifdef _WIN32
 #include <windows.h>
 #else
 #include <unistd.h>
@@ -88,6 +88,9 @@ BackgroundTask::BackgroundTask(std::function<void()> work) : state_(std::make_sh
         }
         --running_tasks;
     });
+#ifndef _WIN32
+    pthread_setname_np(thread_.native_handle(), "d4r-build");
+#endif
 }
 
 // Not a join: on Windows a thread can neither start nor end while a game holds the loader lock to call us.

@@ -34,6 +34,20 @@ VolkDeviceTable load_table(const BorrowedDevice& borrowed) {
     return table;
 }
 
+std::vector<uint32_t> list_compute_families(const BorrowedDevice& borrowed) {
+    const auto list = instance_function<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
+        borrowed, "vkGetPhysicalDeviceQueueFamilyProperties");
+    uint32_t count = 0;
+    list(borrowed.physical_device, &count, nullptr);
+    std::vector<VkQueueFamilyProperties> all(count);
+    list(borrowed.physical_device, &count, all.data());
+    std::vector<uint32_t> families;
+    for (uint32_t family = 0; family < count; ++family) {
+        if ((all[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0) families.push_back(family);
+    }
+    return families;
+}
+
 }  // namespace
 
 void check(VkResult result, std::string_view action) {
@@ -69,11 +83,18 @@ Properties query_properties(const BorrowedDevice& borrowed) {
     if (result.core.apiVersion >= VK_API_VERSION_1_3) {
         result.subgroup.pNext = &result.subgroup_sizes;
     }
-    VkPhysicalDeviceProperties2 chain{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                      .pNext = &result.subgroup};
+    VkPhysicalDeviceIDProperties identity{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES,
+                                          .pNext = &result.subgroup};
+    VkPhysicalDeviceDriverProperties driver{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES,
+                                            .pNext = &identity};
+    VkPhysicalDeviceProperties2 chain{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+        .pNext = result.core.apiVersion >= VK_API_VERSION_1_2 ? static_cast<void*>(&driver) : &identity};
     instance_function<PFN_vkGetPhysicalDeviceProperties2>(borrowed, "vkGetPhysicalDeviceProperties2")(
         borrowed.physical_device, &chain);
     result.subgroup.pNext = nullptr;
+    result.driver = driver.driverID;
+    result.uuid = std::to_array(identity.deviceUUID);
     instance_function<PFN_vkGetPhysicalDeviceMemoryProperties>(borrowed, "vkGetPhysicalDeviceMemoryProperties")(
         borrowed.physical_device, &result.memory);
     return result;
@@ -81,6 +102,7 @@ Properties query_properties(const BorrowedDevice& borrowed) {
 
 Context::Context(const BorrowedDevice& borrowed, std::u8string cache_folder)
     : borrowed_(borrowed), cache_folder_(std::move(cache_folder)), properties_(query_properties(borrowed)) {
+    compute_families_ = list_compute_families(borrowed);
     api_ = load_table(borrowed);
     if (api_.vkCmdDispatchBase == nullptr) {
         throw Error(Fault::unsupported_device, "Vulkan 1.1 is needed, but the application asked only for 1.0");

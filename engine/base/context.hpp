@@ -20,6 +20,9 @@ struct Properties {
     VkPhysicalDeviceSubgroupProperties subgroup{};
     VkPhysicalDeviceSubgroupSizeControlProperties subgroup_sizes{};  ///< zeros below Vulkan 1.3
     VkPhysicalDeviceMemoryProperties memory{};
+    /// Proton may give a GPU another vendor and name, and leaves these two alone.
+    VkDriverId driver{};  ///< 0 below Vulkan 1.2
+    std::array<uint8_t, VK_UUID_SIZE> uuid{};
 };
 
 [[nodiscard]] Properties query_properties(const BorrowedDevice& borrowed);
@@ -43,6 +46,17 @@ public:
     /// Whether the device provably runs as Vulkan 1.3, where a shader may write an image without naming its format.
     [[nodiscard]] bool has_format_features2() const { return has_format_features2_; }
 
+    /// Lets every queue with compute use a buffer or an image: a game may record each frame for another.
+    template <typename CreateInfo>
+    [[nodiscard]] CreateInfo for_any_queue(CreateInfo info) const {
+        if (compute_families_.size() > 1) {
+            info.sharingMode = VK_SHARING_MODE_CONCURRENT;
+            info.queueFamilyIndexCount = static_cast<uint32_t>(compute_families_.size());
+            info.pQueueFamilyIndices = compute_families_.data();
+        }
+        return info;
+    }
+
     [[nodiscard]] uint64_t memory_bytes() const { return memory_bytes_; }
 
 private:
@@ -53,6 +67,7 @@ private:
     std::u8string cache_folder_;
     VolkDeviceTable api_{};
     Properties properties_;
+    std::vector<uint32_t> compute_families_;
     PFN_vkGetPhysicalDeviceFormatProperties2 get_format_properties_ = nullptr;
     bool has_format_features2_ = false;
     mutable std::atomic<uint64_t> memory_bytes_ = 0;

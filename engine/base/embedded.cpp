@@ -6,8 +6,11 @@ namespace d4r::engine {
 namespace {
 
 /// As in shaders/meson.build, the best first.
-constexpr std::array<std::pair<std::string_view, Needs>, 3> shader_forms{
-    {{"_matrices", need::matrices}, {"_halves", need::halves}, {"_floats", 0}}};
+constexpr std::array<std::pair<std::string_view, Needs>, 4> shader_forms{
+    {{"_floatsums", need::matrices | need::float_sums},
+     {"_matrices", need::matrices},
+     {"_halves", need::halves},
+     {"_floats", 0}}};
 
 [[noreturn]] void refuse_missing(std::string_view name) {
     throw Error(Fault::platform, "this build lacks its file " + std::string(name));

@@ -9,18 +9,23 @@ namespace d4r::engine {
 /// Does nothing without matrices, or where a lane does not hold just one group of each.
 class LaneOrder {
 public:
-    /// All of `weights` comes from pack_filter() for these capabilities. It outlives this.
-    LaneOrder(const vk::Context& context, const Capabilities& caps, const vk::Buffer& weights);
+    struct Pass {
+        vk::DescriptorSets set;
+        VkDeviceSize bytes = 0;
+    };
 
+    LaneOrder(const vk::Context& context, const Capabilities& caps);
+
+    /// All of `weights` comes from pack_filter() for these capabilities. It and this outlive the result.
+    [[nodiscard]] Pass attach(const vk::Buffer& weights) const;
     /// Must follow every upload of the weights, once. Ends with a barrier if it records anything.
-    void record(const vk::Commands& commands) const;
+    void record(const vk::Commands& commands, const Pass& pass) const;
 
 private:
     vk::SetLayout set_layout_;
     vk::PipelineLayout layout_;
-    vk::DescriptorSets set_;
     vk::Pipeline pipeline_;
-    uint32_t matrices_ = 0;
+    uint32_t matrix_bytes_ = 0;
 };
 
 }  // namespace d4r::engine

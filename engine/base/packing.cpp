@@ -80,8 +80,8 @@ void append_words(const Filter& filter, bool halves, PackedWeights& out) {
 }  // namespace
 
 void append_filter(const Filter& filter, const ProductForm& form, PackedWeights& out) {
-    if (form.matrix_size != 0) {
-        append_matrices(filter, form.matrix_size, out);
+    if (form.matrix_inputs != 0) {
+        append_matrices(filter, form.matrix_inputs, out);
     } else if (form.terms == Terms::by_word) {
         append_words(filter, form.halves, out);
     } else {

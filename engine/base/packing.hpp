@@ -25,7 +25,7 @@ enum class Terms : uint8_t { spread, paired, crossed, by_word };
 
 struct ProductForm {
     bool halves = false;
-    uint32_t matrix_size = 0;  ///< 0 for the product on vectors, which alone has the rest
+    uint32_t matrix_inputs = 0;  ///< K of the matrices; 0 for the product on vectors, which alone has the rest
     Terms terms = Terms::spread;
     bool winograd = false;
 };

@@ -104,7 +104,8 @@ Buffer::Buffer(const Context& context, VkDeviceSize size, Unbound /*unused*/) : 
                                   .size = size,
                                   .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                            VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    buffer_ = create<decltype(buffer_)>(context, &VolkDeviceTable::vkCreateBuffer, info, "create a buffer");
+    buffer_ = create<decltype(buffer_)>(context, &VolkDeviceTable::vkCreateBuffer, context.for_any_queue(info),
+                                        "create a buffer");
 }
 
 // All our buffers have one usage, so they all take the same memory types.
@@ -152,7 +153,8 @@ Image::Image(const Context& context, const ImageDesc& desc, Unbound /*unused*/) 
                                  .arrayLayers = 1,
                                  .samples = VK_SAMPLE_COUNT_1_BIT,
                                  .usage = desc.usage};
-    image_ = create<decltype(image_)>(context, &VolkDeviceTable::vkCreateImage, info, "create an image");
+    image_ = create<decltype(image_)>(context, &VolkDeviceTable::vkCreateImage, context.for_any_queue(info),
+                                      "create an image");
     if (desc.alias_bytes != 0) {
         alias_ = {context, desc.alias_bytes, Unbound{}};
     }

@@ -21,15 +21,15 @@ constexpr std::array<BackendSet, 3> backend_sets{{
     {"fp32", 0, 0, ""},
     {"fp16", need::halves, need::subgroup_size, "shaderFloat16, which is not known to be enabled"},
     {"coopmat", need::matrices, 0,
-     "square f16 cooperative matrices, shaderFloat16, 16-bit storage and subgroup size control, and not all are enabled"},
+     "f16 cooperative matrices, shaderFloat16, 16-bit storage and subgroup size control, and not all are enabled"},
 }};
 
 const BackendSet& set_of(Backend backend) {
     return backend_sets.at(static_cast<size_t>(backend));
 }
 
-/// The side of the largest square f16 product that our shaders can use, or 0.
-uint32_t matrix_size(const BorrowedDevice& device) {
+/// Zeros if the GPU has none that we use.
+MatrixShape matrix_shape(const BorrowedDevice& device) {
     using layer_proof::Product;
     const std::vector<Product> known = layer_proof::list_products(
         device.physical_device,
@@ -42,20 +42,25 @@ uint32_t matrix_size(const BorrowedDevice& device) {
                    : layer_proof::ask_layer(device.get_device_proc_addr, device.device, layer_proof::Question::product,
                                             std::bit_cast<uint64_t>(product)) == 1;
     };
-    for (const uint16_t size : {16, 8}) {
-        if (offers({size, size, size, VK_COMPONENT_TYPE_FLOAT16_KHR}) &&
-            offers({size, size, size, VK_COMPONENT_TYPE_FLOAT32_KHR})) {
-            return size;
+    for (const MatrixShape& shape : matrix_shapes) {
+        const VkComponentTypeKHR sum = shape.float_sums ? VK_COMPONENT_TYPE_FLOAT32_KHR : VK_COMPONENT_TYPE_FLOAT16_KHR;
+        if (offers({static_cast<uint16_t>(shape.m), static_cast<uint16_t>(shape.n), static_cast<uint16_t>(shape.k),
+                    static_cast<uint16_t>(sum)})) {
+            return shape;
         }
     }
-    return 0;
+    return {};
 }
 
-/// The size nearest to 32 that a compute shader can require, or 0.
-uint32_t requirable_subgroup_size(const vk::Properties& properties, const EnabledFeatures& enabled) {
+/// The size that compute shaders should require, or 0.
+uint32_t requirable_subgroup_size(const vk::Properties& properties, const EnabledFeatures& enabled, Needs required) {
     const VkPhysicalDeviceSubgroupSizeControlProperties& sizes = properties.subgroup_sizes;
     if (!enabled.subgroup_size_control || (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) == 0) {
         return 0;
+    }
+    // Intel's lanes divide a fixed file of registers. Left alone, its driver takes the most lanes that do not spill.
+    if (gpu_family(properties.driver) == GpuFamily::intel) {
+        return (required & need::subgroup_size) != 0 ? sizes.minSubgroupSize : 0;
     }
     return std::clamp(32U, sizes.minSubgroupSize, sizes.maxSubgroupSize);
 }
@@ -63,7 +68,7 @@ uint32_t requirable_subgroup_size(const vk::Properties& properties, const Enable
 Capabilities offered_by(const BorrowedDevice& device, const EnabledFeatures& enabled, Needs required) {
     const vk::Properties properties = vk::query_properties(device);
     Capabilities offered{enabled.shader_float16, enabled.storage_buffer_16bit,
-                         requirable_subgroup_size(properties, enabled)};
+                         requirable_subgroup_size(properties, enabled, required)};
     // Requiring a size limits the subgroups of a workgroup, so where that could matter it is left to who must.
     const uint64_t threads = uint64_t{offered.subgroup_size} * properties.subgroup_sizes.maxComputeWorkgroupSubgroups;
     if ((required & need::subgroup_size) == 0 && threads < properties.core.limits.maxComputeWorkGroupInvocations) {
@@ -71,7 +76,7 @@ Capabilities offered_by(const BorrowedDevice& device, const EnabledFeatures& ena
     }
     if (enabled.cooperative_matrix && (required & need::matrix_shape) != 0 &&
         offered.meet(required & ~need::matrix_shape)) {
-        offered.matrix_size = matrix_size(device);
+        offered.matrix = matrix_shape(device);
     }
     return offered;
 }

@@ -41,16 +41,4 @@ inline constexpr uint32_t group_bytes = 16;
     return caps.has_matrices() ? subgroup_size : std::max(subgroup_size, tuned_lanes);
 }
 
-/// GPUs that share their tuned tilings.
-enum class GpuFamily : uint8_t { general, nvidia, software };
-
-[[nodiscard]] constexpr GpuFamily gpu_family(const VkPhysicalDeviceProperties& properties) {
-    constexpr uint32_t nvidia_vendor = 0x10DE;
-    // The software tilings are too small for wider subgroups, which only lavapipe is known not to have.
-    if (properties.vendorID == VK_VENDOR_ID_MESA && properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
-        return GpuFamily::software;
-    }
-    return properties.vendorID == nvidia_vendor ? GpuFamily::nvidia : GpuFamily::general;
-}
-
 }  // namespace d4r::engine

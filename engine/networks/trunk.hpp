@@ -36,8 +36,9 @@ public:
 
     [[nodiscard]] Stages& stages() { return stages_; }
     [[nodiscard]] const Stages& stages() const { return stages_; }
-    /// Allocates a feature's memory. The trunk and the buffers outlive the result.
-    [[nodiscard]] virtual std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+    /// Allocates a feature's memory, and that of `weights` if it has none. The trunk and the buffers outlive the
+    /// result.
+    [[nodiscard]] virtual std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, vk::Buffer& weights,
                                                                const vk::Buffer& progress_word) const = 0;
 
 private:

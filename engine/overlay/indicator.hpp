@@ -3,6 +3,7 @@
 
 #include "engine/overlay/pipelines.hpp"
 #include "engine/stages/feature_memory.hpp"
+#include "engine/stopwatch.hpp"
 
 namespace d4r::engine {
 
@@ -15,20 +16,15 @@ public:
     /// Once, before the first frame.
     void attach(const FeatureMemory& memory) const;
 
-    void start_clock(const vk::Commands& commands) const;
+    void start_clock(const vk::Commands& commands) { clock_.mark(commands, 0); }
     /// Stops the clock, and draws. `game_set` and `stages` are those of the game's own frame.
     void record(const vk::Commands& commands, VkDescriptorSet game_set, const glsl::StageConstants& stages,
                 const Look& look, std::array<bool, 2> mirrored);
 
 private:
-    void stop_clock(const vk::Commands& commands);
-    [[nodiscard]] std::optional<double> recent_milliseconds() const;
-
     const OverlayPass* pass_;
     vk::Buffer font_;
-    vk::Buffer ticks_;  ///< a ring of frames' starts and ends, which the GPU fills
-    size_t next_frame_ = 0;
-    vk::Owned<VkQueryPool, &VolkDeviceTable::vkDestroyQueryPool> clock_;  ///< null if the GPU has no timestamps
+    Stopwatch clock_;
     vk::DescriptorSets set_;
 };
 

@@ -12,7 +12,7 @@ VkDescriptorImageInfo general(const vk::Image& image, VkSampler sampler = VK_NUL
 
 }  // namespace
 
-FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
+FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, vk::Buffer& weights,
                              const vk::Buffer& progress_word, const TrunkNeeds& needs)
     : grid(token_grid(desc.output)), own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
@@ -48,7 +48,7 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, con
     for (vk::Image& placeholder : placeholders) {
         images.push_back(&placeholder);
     }
-    vk::bind_together(context, images, std::array{&decoded, &exposure});
+    vk::bind_together(context, images, std::array{&decoded, &exposure, &weights});
 
     for (size_t turn = 0; turn < turns.size(); ++turn) {
         const FrameImages& now = turns[turn];

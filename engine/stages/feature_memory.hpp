@@ -26,8 +26,8 @@ struct TrunkNeeds {
 };
 
 struct FeatureMemory {
-    FeatureMemory(const Stages& stages, const UpscalerDesc& desc, const vk::Buffer& weights,
-                  const vk::Buffer& progress_word, const TrunkNeeds& needs);
+    FeatureMemory(const Stages& stages, const UpscalerDesc& desc, vk::Buffer& weights, const vk::Buffer& progress_word,
+                  const TrunkNeeds& needs);
 
     /// Free from the input stage of a frame of this turn until its reconstruction.
     [[nodiscard]] const vk::Buffer& temporary(size_t turn) const { return turns.at(turn).history.alias(); }

@@ -32,11 +32,12 @@ StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps) 
     if (caps.has_matrices()) {
         return {glsl::MATRIX_TILE_HEIGHT};
     }
-    if (gpu_family(context.properties().core) == GpuFamily::nvidia) {
-        return nvidia_tiling;
+    switch (gpu_family(context.properties().driver)) {
+    case GpuFamily::nvidia: return nvidia_tiling;
+    case GpuFamily::amd: return scalar_load_tiling;
+    case GpuFamily::intel: return intel_tiling;
+    default: return vector_load_tiling;
     }
-    constexpr uint32_t amd = 0x1002;
-    return context.properties().core.vendorID == amd ? scalar_load_tiling : vector_load_tiling;
 }
 
 /// With its inputs in the order in which the input stage hands them over: a chunk of each quad's features at a time.
@@ -70,7 +71,7 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
       exposure_(layout_, {.spirv = shader("exposure")}),
       apron_(layout_, {.spirv = shader("apron")}) {
-    const ProductForm form{caps_.halves, caps_.matrix_size, Terms::by_word};
+    const ProductForm form{caps_.halves, caps_.matrix.k, Terms::by_word};
     const auto pack = [&](const LayerShape& shape) {
         return shape.outputs != 0 ? pack_filter(model.convolution(shape).filter(), form, weights) : 0;
     };
@@ -83,11 +84,12 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
 }
 
 Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants) const {
-    const uint32_t threads = 4 * glsl::TILE_WIDTH * rows;
+    const std::array shape = caps_.has_matrices() ? std::array{caps_.matrix.m, caps_.matrix.n}
+                                                  : std::array{rows, 4 * glsl::TILE_WIDTH * rows};
     const auto pipeline = [&](VkBool32 dense) {
         vk::PipelineDesc desc{
             shader(name, caps_),
-            {caps_.matrix_size, lanes(layout_.context(), caps_), rows, threads, tiling_.lane_tokens, dense},
+            {caps_.matrix.k, lanes(layout_.context(), caps_), shape[0], shape[1], tiling_.lane_tokens, dense},
             caps_.subgroup_size};
         desc.constants.insert(desc.constants.end(), constants);
         return vk::Pipeline(layout_, desc);

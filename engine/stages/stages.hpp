@@ -25,6 +25,8 @@ inline constexpr StageTiling scalar_load_tiling{8, 1};
 inline constexpr StageTiling vector_load_tiling{4, 4};
 /// The input stage measures faster there in smaller workgroups.
 inline constexpr StageTiling nvidia_tiling{4, 4, 2};
+/// Its threads have too few registers for several tokens.
+inline constexpr StageTiling intel_tiling{4, 1};
 
 /// Pipelines, which every feature of one model and backend shares. The barriers between them are the caller's.
 class Stages {

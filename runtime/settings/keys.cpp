@@ -150,6 +150,10 @@ bool read_sharpness(Settings& settings, const Value& value) {
     return store(settings.sharpness, read_number(is_off(value.text) ? "0" : value.text, 0.0F, 1.0F));
 }
 
+bool read_budget(Settings& settings, const Value& value) {
+    return store(settings.budget_ms, is_off(value.text) ? 0 : read_number(value.text, 0.1, 100.0));
+}
+
 bool read_log(Settings& settings, const Value& value) {
     using enum Verbosity;
     return store(settings.log, look_up<Verbosity>({{"off", off},
@@ -181,6 +185,7 @@ bool read_pipeline_cache(Settings& settings, const Value& value) {
 struct Table {
     std::vector<Key> keys{
         choice("Preset", "D4R_PRESET", &Settings::preset, named<Preset>(preset_names)),
+        {"Budget", "D4R_BUDGET", "2", "not off or a number of milliseconds from 0.1 to 100", read_budget},
         {"Sharpness", "D4R_SHARPNESS", "0", "not a number from 0 to 1", read_sharpness},
         on_or_off("Indicator", "D4R_INDICATOR", &Settings::indicator),
         choice("DebugView", "D4R_DEBUG_VIEW", &Settings::view,

@@ -35,7 +35,8 @@ struct FlagOverrides {
 struct Settings {
     // These take effect while the game runs.
     Preset preset = Preset::automatic;
-    float sharpness = 0;  ///< 0 to 1
+    double budget_ms = 2;  ///< what `automatic` may take for a frame; 0: it does not go by time
+    float sharpness = 0;   ///< 0 to 1
     bool indicator = false;
     engine::View view = engine::View::picture;
     Verbosity log = Verbosity::info;

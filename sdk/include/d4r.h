@@ -13,7 +13,8 @@
  *
  * Layouts. State the layout that each image is in. d4r moves it if it must, and back. A frame begins and ends with a
  * full barrier, so you need none around it. It replaces the compute pipeline, descriptor sets and push constants that
- * were bound. Record outside a render pass, for a queue with compute, and keep each device's upscalers to one queue.
+ * were bound. Record outside a render pass, for any queue with compute. An upscaler may change queues between frames,
+ * if you order those frames with a semaphore; different upscalers need no order.
  *
  * Threads. Any thread may call any function, and a device's frames are recorded one at a time. The command buffer is
  * yours to synchronise. The log's callback runs on a thread that is calling d4r, with no lock held.
@@ -158,7 +159,7 @@ typedef struct d4r_upscaler_status {
     uint32_t backend;
     uint32_t stage_count;
     const char* const* stage_names; /* the library's own */
-    uint64_t memory_bytes;          /* without the weights, which upscalers share */
+    uint64_t memory_bytes;          /* without the pipelines, which upscalers share */
 } d4r_upscaler_status;
 
 /* What runs now. The player may change the preset at any time. */

@@ -6,7 +6,9 @@
 #include "matrix/extensions.glsl"
 
 layout(local_size_x_id = 0) in;
-layout(constant_id = 1) const uint MATRIX_SIZE = 16;
+layout(constant_id = 1) const uint MATRIX_N = 16;
+layout(constant_id = 2) const uint MATRIX_K = 16;
+const uint MATRIX_M = 16;  // of no matter to weights
 layout(binding = 0) buffer Weights { uvec4 weights[]; };
 
 #include "matrix/matrices.glsl"

@@ -2,7 +2,7 @@
 //
 // Include matrix/extensions.glsl first. Besides what matrix/teams.glsl needs, the kernel declares:
 //   uint rolled_count(uint); returns its argument, which it may hide from the compiler
-//   const uint MATRIX_SIZE;  on matrices; on vectors, what matrix/vectors.glsl needs
+//   constants;               what matrix/matrices.glsl or matrix/vectors.glsl needs
 //   shared uvec4 tile[];     token t, group g is at base + t * token_pitch(channels) + g
 //   uvec4 weights[];         in a readonly buffer, filled by pack_filter()
 #include "matrix/teams.glsl"
@@ -18,7 +18,7 @@ struct Split {
 
 // Everything but `weights` and `first_output` must be known when the pipeline is built.
 struct Product {
-    uint taps;           // 1 or 3. With 3 the source has a border of one token, and on matrices width is MATRIX_SIZE
+    uint taps;           // 1 or 3. With 3 the source has a border of one token, and on matrices width is MATRIX_M
     uint inputs;
     uint chunk;          // input channels that are in the tile at a time
     uint layer_outputs;

@@ -24,8 +24,8 @@ uint least(uint a, uint b) { return a < b ? a : b; }
 
 // A narrow layer leaves some teams idle.
 Product product_of(Layer layer) {
-    const uint token_teams = least(TOKENS / MATRIX_SIZE, TEAMS);
-    const Split split = Split(token_teams, least(layer.outputs / MATRIX_SIZE, TEAMS / token_teams), 1, 1, 0);
+    const uint token_teams = least(TOKENS / MATRIX_M, TEAMS);
+    const Split split = Split(token_teams, least(layer.outputs / MATRIX_N, TEAMS / token_teams), 1, 1, 0);
     return Product(1, layer.inputs, layer.chunk, layer.outputs, layer.outputs, layer.relu, TOKENS, 1, layer.source,
                    layer.result, split, 0, layer.weights, 0);
 }

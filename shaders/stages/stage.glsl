@@ -7,7 +7,9 @@
 
 layout(constant_id = 1) const uint LANES = 32;  // of a subgroup: exactly on matrices, else at least
 #ifdef MATRICES
-layout(constant_id = 0) const uint MATRIX_SIZE = 16;
+layout(constant_id = 0) const uint MATRIX_K = 16;
+layout(constant_id = 2) const uint MATRIX_M = 16;
+layout(constant_id = 3) const uint MATRIX_N = 16;
 const uint TILE_ROWS = MATRIX_TILE_HEIGHT;
 layout(local_size_x = 4 * TILE_WIDTH * TILE_ROWS) in;
 #else

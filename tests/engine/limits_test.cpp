@@ -3,6 +3,7 @@
 #include "tests/engine/refusal.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/rig.hpp"
+#include "tools/gpu/disguise.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -19,7 +20,7 @@ namespace {
 /// The same device, to which 128x128 is what 8192x8192 is to one with the least range that Vulkan allows.
 engine::BorrowedDevice with_small_range(engine::BorrowedDevice device) {
     device.get_instance_proc_addr =
-        games::disguised_loader([](auto& gpu) { gpu.limits.maxStorageBufferRange = (1U << 27U) / (64 * 64); });
+        test::disguised_loader({[](auto& gpu) { gpu.limits.maxStorageBufferRange = (1U << 27U) / (64 * 64); }});
     return device;
 }
 

@@ -2,6 +2,7 @@ engine_tests = executable(
   'engine_tests',
   'exposure_test.cpp',
   'frames.cpp',
+  'gpus_test.cpp',
   'inputs_test.cpp',
   'lifetime_test.cpp',
   'limits_test.cpp',

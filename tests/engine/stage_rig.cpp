@@ -33,11 +33,12 @@ RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& til
     : model(random_model(random)),
       stages(gpu.context(), model, gpu.target(), packed, tiling),
       weights(gpu.upload(packed)) {
-    const engine::LaneOrder order(gpu.context(), gpu.target(), weights);
-    gpu.run([&](const vk::Commands& commands) { order.record(commands); });
+    const engine::LaneOrder order(gpu.context(), gpu.target());
+    const auto ordering = order.attach(weights);
+    gpu.run([&](const vk::Commands& commands) { order.record(commands, ordering); });
 }
 
-StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, const vk::Buffer& weights,
+StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, vk::Buffer& weights,
                    const engine::UpscalerDesc& desc)
     : gpu_(&gpu),
       stages_(&stages),

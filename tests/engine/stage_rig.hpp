@@ -22,7 +22,7 @@ class StageRig {
 public:
     static constexpr VkDeviceSize tokens_offset = 1024;
 
-    StageRig(const TestDevice& gpu, const engine::Stages& stages, const engine::vk::Buffer& weights,
+    StageRig(const TestDevice& gpu, const engine::Stages& stages, engine::vk::Buffer& weights,
              const engine::UpscalerDesc& desc);
 
     /// Each runs one kernel, in turn 0. Images that it writes lose their contents first.

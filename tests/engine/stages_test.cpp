@@ -5,7 +5,7 @@
 #include "tools/gpu/half.hpp"
 
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -80,18 +80,7 @@ double token_error(std::span<const uint16_t> found, const Tensor& expected) {
     return largest / std::sqrt(squares / static_cast<double>(expected.values.size()));
 }
 
-}  // namespace
-
-TEST_CASE("the stages match the reference", "[stages]") {
-    const auto [backend, tiling] = GENERATE(table<Backend, engine::StageTiling>({
-        {Backend::fp32, engine::scalar_load_tiling},
-        {Backend::fp32, engine::vector_load_tiling},
-        {Backend::fp16, engine::scalar_load_tiling},
-        {Backend::fp16, engine::vector_load_tiling},
-        {Backend::fp16, engine::nvidia_tiling},
-        {Backend::coopmat, {engine::glsl::MATRIX_TILE_HEIGHT}},
-    }));
-    const Gpu gpu(backend);
+void check_stages(const Gpu& gpu, const engine::StageTiling& tiling) {
     CAPTURE(tiling.rows);
     std::mt19937 random(7);
     RandomStages kernels(gpu, tiling, random);
@@ -136,6 +125,50 @@ TEST_CASE("the stages match the reference", "[stages]") {
         CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
         CHECK(largest_difference(shape.hdr ? tone_map(output.scaled(0.7F)) : output, history, 3) < 2e-5);
     }
+}
+
+}  // namespace
+
+TEST_CASE("the stages match the reference", "[stages]") {
+    const auto [backend, tiling] = GENERATE(table<Backend, engine::StageTiling>({
+        {Backend::fp32, engine::scalar_load_tiling},
+        {Backend::fp32, engine::vector_load_tiling},
+        {Backend::fp16, engine::scalar_load_tiling},
+        {Backend::fp16, engine::vector_load_tiling},
+        {Backend::fp16, engine::nvidia_tiling},
+        {Backend::coopmat, {engine::glsl::MATRIX_TILE_HEIGHT}},
+    }));
+    check_stages(Gpu(backend), tiling);
+}
+
+TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the reference", "[stages][widths]") {
+    OtherGpu other = radeon;
+    other.claimed_lanes = GENERATE(64, 32);
+    const Gpu gpu(posing_as(other, Backend::coopmat));
+    std::mt19937 random(7);
+    RandomStages kernels(gpu, {engine::glsl::MATRIX_TILE_HEIGHT}, random);
+    Inputs inputs = random_inputs(cases[0], random);
+    inputs.values.reset = true;
+    const StageRig rig(gpu, kernels.stages, kernels.weights, Scene{.output = inputs.output}.desc(gpu));
+    const engine::FeatureMemory& memory = rig.memory();
+    const Remembered old{.history = randomise(gpu, memory.turns[1].history, {}, {1, 1, 1, 1}, random),
+                         .guide = randomise(gpu, memory.turns[1].guide, {}, {1, 1, 1, 1}, random),
+                         .state = randomise(gpu, memory.state, {}, {1, 1, 1, 1}, random)};
+    std::ignore = rig.expose(inputs);
+    rig.embed(inputs);
+    const std::vector<uint16_t> found = gpu.download<uint16_t>(memory.turns[0].history.alias());
+    const double error = token_error(std::span(found).subspan(StageRig::tokens_offset / 2),
+                                     reference_input_stage(kernels.model, inputs, true, old, memory.grid).tokens);
+    CHECK((error < 0.04) == (other.claimed_lanes == other.lanes));
+}
+
+TEST_CASE("the stages match the reference with other GPUs' matrices and subgroups", "[stages][widths]") {
+    const OtherGpu other = GENERATE(from_range(other_gpus));
+    CAPTURE(other.name);
+    check_stages(Gpu(posing_as(other, Backend::coopmat)), {engine::glsl::MATRIX_TILE_HEIGHT});
+    if (other.matrix.float_sums) return;
+    check_stages(Gpu(posing_as(other, Backend::fp16)),
+                 other.driver == radeon.driver ? engine::scalar_load_tiling : engine::intel_tiling);
 }
 
 }  // namespace d4r::test

@@ -2,7 +2,6 @@ abi_environment = {'XDG_STATE_HOME': meson.current_build_dir() / 'state', 'D4R_L
 
 abi_tests = executable(
   'abi_tests',
-  'hint_test.cpp',
   'lifetime_test.cpp',
   'log_test.cpp',
   'parameters_test.cpp',

@@ -1,8 +1,8 @@
 // The base of every test that uses a device.
 #pragma once
 
+#include "tests/support/other_gpus.hpp"
 #include "tests/support/validation.hpp"
-#include "tools/gpu/test_device.hpp"
 
 namespace d4r::test {
 

@@ -211,18 +211,6 @@ void Rig::restart(VulkanLoaders loaders) const {
     std::ignore = take_log();
 }
 
-PFN_vkGetInstanceProcAddr disguised_loader(std::function<void(VkPhysicalDeviceProperties&)> change) {
-    static std::function<void(VkPhysicalDeviceProperties&)> disguise;
-    disguise = std::move(change);
-    return [](VkInstance instance, const char* name) {
-        if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return vkGetInstanceProcAddr(instance, name);
-        return reinterpret_cast<PFN_vkVoidFunction>(+[](VkPhysicalDevice gpu, VkPhysicalDeviceProperties* properties) {
-            vkGetPhysicalDeviceProperties(gpu, properties);
-            disguise(*properties);
-        });
-    };
-}
-
 Row::Row() : rig(rig_for_a_row()) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): FAIL_CHECK reports without throwing

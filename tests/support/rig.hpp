@@ -65,9 +65,6 @@ private:
 /// Success is NGX's, and another ABI's failure is none of NGX's.
 [[nodiscard]] Result as_result(Front front, Code code);
 
-/// The loader's entry point, but that `change` alters what the GPU says of itself. One disguise serves at a time.
-[[nodiscard]] PFN_vkGetInstanceProcAddr disguised_loader(std::function<void(VkPhysicalDeviceProperties&)> change);
-
 /// The library's calls that a frame should not make.
 struct Costs {
     int allocations = 0;

@@ -222,6 +222,11 @@ int run(int argc, char** argv) {
     add_install_commands(app);
 #endif
     app.footer("d4r SUBCOMMAND --help lists a subcommand's options.");
+    // A score or a time is of one preset, so `auto` goes by the clock only on request.
+    if (!std::getenv("D4R_BUDGET")) {
+        static char no_budget[] = "D4R_BUDGET=off";
+        putenv(no_budget);
+    }
     try {
         app.parse(argc, app.ensure_utf8(argv));
     } catch (const CLI::Success& request) {

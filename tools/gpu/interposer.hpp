@@ -40,12 +40,12 @@ public:
         D4R_WRAP(vkAllocateDescriptorSets) D4R_WRAP(vkUpdateDescriptorSets) D4R_WRAP(vkGetQueryPoolResults)
         D4R_WRAP(vkCmdPipelineBarrier) D4R_WRAP(vkCmdBindPipeline) D4R_WRAP(vkCmdBindDescriptorSets)
         D4R_WRAP(vkCmdPushConstants) D4R_WRAP(vkCmdDispatch) D4R_WRAP(vkCmdFillBuffer) D4R_WRAP(vkCmdCopyBuffer)
-        D4R_WRAP(vkCmdResetQueryPool) D4R_WRAP(vkCmdWriteTimestamp)
+        D4R_WRAP(vkCmdResetQueryPool) D4R_WRAP(vkCmdWriteTimestamp) D4R_WRAP(vkCmdCopyQueryPoolResults)
         D4R_WRAP(vkDeviceWaitIdle) D4R_WRAP(vkQueueWaitIdle) D4R_WRAP(vkWaitForFences)
         // clang-format on
 #undef D4R_WRAP_OBJECT
 #undef D4R_WRAP
-                                                                    return real;
+                                                                        return real;
     }
 
     /// The loader's own. Set it before Init.

@@ -14,6 +14,18 @@ uint32_t features_for(Backend backend) {
     return backend == Backend::coopmat ? feature::all : backend == Backend::fp16 ? feature::shader_float16 : 0;
 }
 
+void allow_any_shape(VkInstance /*instance*/, VkPhysicalDevice gpu, void*& chain,
+                     std::vector<const char*>& extensions) {
+    static VkPhysicalDeviceCooperativeMatrix2FeaturesNV wanted;
+    wanted = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_2_FEATURES_NV};
+    VkPhysicalDeviceFeatures2 offered{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &wanted};
+    vkGetPhysicalDeviceFeatures2(gpu, &offered);
+    if (wanted.cooperativeMatrixFlexibleDimensions == VK_FALSE)
+        throw Unavailable("this GPU's matrices have fixed shapes");
+    wanted.pNext = std::exchange(chain, &wanted);
+    extensions.push_back(VK_NV_COOPERATIVE_MATRIX_2_EXTENSION_NAME);
+}
+
 }  // namespace
 
 TestDevice::TestDevice(const DeviceOptions& options)
@@ -22,12 +34,15 @@ TestDevice::TestDevice(const DeviceOptions& options)
                                 .vulkan_version = options.api_version,
                                 .robust = options.robust,
                                 .validate = options.validate,
-                                .pipeline_statistics = options.pipeline_statistics})) {
+                                .pipeline_statistics = options.pipeline_statistics,
+                                .amend = options.any_matrix_shape ? allow_any_shape : nullptr})) {
     if (vulkan_->enabled_features() != features_for(options.backend)) {
         throw Unavailable("this GPU lacks the features of backend " + std::string(backend_name(options.backend)));
     }
-    context_ = std::make_unique<vk::Context>(engine::BorrowedDevice{
-        vulkan_->instance(), vulkan_->gpu(), vulkan_->handle(), vkGetInstanceProcAddr, vkGetDeviceProcAddr});
+    context_ = std::make_unique<vk::Context>(
+        engine::BorrowedDevice{vulkan_->instance(), vulkan_->gpu(), vulkan_->handle(),
+                               options.instance_loader ? options.instance_loader : vkGetInstanceProcAddr,
+                               options.device_loader ? options.device_loader : vkGetDeviceProcAddr});
 
     const bool matrices = options.backend == Backend::coopmat;
     enabled_ = {options.backend != Backend::fp32, matrices, matrices, matrices};

@@ -17,6 +17,10 @@ struct DeviceOptions {
     bool validate = true;  ///< with synchronisation validation; throws if the layer is missing
     bool robust = false;
     bool pipeline_statistics = false;
+    bool any_matrix_shape = false;  ///< lets a driver make up the shapes that it does not list, or else is unavailable
+    // What the engine is given in place of the loader's own.
+    PFN_vkGetInstanceProcAddr instance_loader = nullptr;
+    PFN_vkGetDeviceProcAddr device_loader = nullptr;
 };
 
 using client::take_validation_messages;

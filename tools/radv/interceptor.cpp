@@ -57,6 +57,10 @@ const VolkDeviceTable& api() {
     return state->driver.api();
 }
 
+bool is_intel() {
+    return engine::gpu_family(state->driver.properties().driver) == engine::GpuFamily::intel;
+}
+
 void read_statistics(const VkPipelineExecutableInfoKHR& executable, Kernel& kernel) {
     const auto query = api().vkGetPipelineExecutableStatisticsKHR;
     uint32_t count = 0;
@@ -71,12 +75,19 @@ void read_statistics(const VkPipelineExecutableInfoKHR& executable, Kernel& kern
         }
         return found->value.u64;
     };
-    kernel.vgprs = value("VGPRs");
-    kernel.sgprs = value("SGPRs");
-    kernel.shared_bytes = value("LDS size");
-    kernel.spills = value("Spilled SGPRs") + value("Spilled VGPRs");
-    kernel.scratch_bytes = value("Scratch size");
-    kernel.waves = value("Subgroups per SIMD");
+    if (is_intel()) {
+        kernel.vgprs = value("Max live registers");
+        kernel.shared_bytes = value("Workgroup Memory Size");
+        kernel.spills = value("Spills");
+        kernel.scratch_bytes = value("Scratch Memory Size");
+    } else {
+        kernel.vgprs = value("VGPRs");
+        kernel.sgprs = value("SGPRs");
+        kernel.shared_bytes = value("LDS size");
+        kernel.spills = value("Spilled SGPRs") + value("Spilled VGPRs");
+        kernel.scratch_bytes = value("Scratch size");
+        kernel.waves = value("Subgroups per SIMD");
+    }
 
     const VkPipelineInfoKHR pipeline{.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = executable.pipeline};
     VkPipelineExecutablePropertiesKHR properties{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR};
@@ -105,17 +116,18 @@ std::string read_assembly(const VkPipelineExecutableInfoKHR& executable) {
 }
 
 void compile(VkComputePipelineCreateInfo info, Kernel& kernel) {
-    info.flags |=
-        VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR | VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
+    info.flags |= VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+    if (!is_intel()) info.flags |= VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
     VkPipelineExecutableInfoKHR executable{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR};
     check(
         api().vkCreateComputePipelines(state->driver.device(), VK_NULL_HANDLE, 1, &info, nullptr, &executable.pipeline),
         "build " + kernel.name);
     const engine::vk::Owned<VkPipeline, &VolkDeviceTable::vkDestroyPipeline> owner(state->driver, executable.pipeline);
     read_statistics(executable, kernel);
+    kernel.compiled = true;
+    if (is_intel()) return;
     const std::string assembly = read_assembly(executable);
     kernel.isa = read_isa(assembly);
-    kernel.compiled = true;
     if (!state->options.listing.empty()) {
         std::ofstream file;
         file.exceptions(std::ios::failbit);
@@ -134,11 +146,14 @@ Kernel& find_or_compile(const VkComputePipelineCreateInfo& info) {
     }
     const auto* required = static_cast<const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo*>(info.stage.pNext);
     const engine::EmbeddedFile& shader = *state->modules.at(info.stage.module);
-    Kernel*& kernel = state->known[{shader.name, constants, required != nullptr ? required->requiredSubgroupSize : 0}];
+    const uint32_t lanes = required != nullptr ? required->requiredSubgroupSize : 0;
+    Kernel*& kernel = state->known[{shader.name, constants, lanes}];
     if (kernel == nullptr) {
         const std::string stem = state->prefix + "." + std::string(shader.name);
         kernel = &state->kernels.emplace_back(Kernel{.name = stem + "." + std::to_string(state->namesakes[stem]++),
-                                                     .facts = read_spirv(shader.words, constants)});
+                                                     .facts = read_spirv(shader.words, constants),
+                                                     .constants = constants,
+                                                     .required_lanes = lanes});
         if (kernel->name.find(state->options.only) != std::string::npos) {
             compile(info, *kernel);
         }

@@ -11,6 +11,8 @@ namespace d4r::radv {
 struct Kernel {
     std::string name;  ///< the first preset that built it, its shader, and which of that shader's pipelines it is
     ShaderFacts facts;
+    std::map<uint32_t, uint32_t> constants;
+    uint32_t required_lanes = 0;
     bool compiled = false;  ///< else it was left out, and the rest is empty
 
     uint64_t wave_size = 0;

@@ -15,9 +15,6 @@ bool is_fp16_convolution(const Kernel& kernel) {
 void check(const Kernel& kernel, std::string_view when, std::vector<std::string>& broken) {
     const auto fail = [&](const std::string& what) { broken.push_back(kernel.name + " " + what + std::string(when)); };
     const Counts& executed = kernel.isa.executed;
-    if (kernel.spills != 0 || kernel.scratch_bytes != 0) {
-        fail(fmt::format("spills {} registers and uses {} bytes of scratch", kernel.spills, kernel.scratch_bytes));
-    }
     if (kernel.waves < least_waves) {
         fail(fmt::format("fits {} waves on a SIMD, not {}", kernel.waves, least_waves));
     }
@@ -34,8 +31,18 @@ void check(const Kernel& kernel, std::string_view when, std::vector<std::string>
 
 }  // namespace
 
-std::vector<std::string> broken_rules(const Kernel& plain, const Kernel& robust) {
+std::vector<std::string> spills(const Kernel& plain, const Kernel& robust) {
     std::vector<std::string> broken;
+    for (const auto& [kernel, when] : {std::pair(&plain, ""), {&robust, ", with robustness"}}) {
+        if (kernel->spills == 0 && kernel->scratch_bytes == 0) continue;
+        broken.push_back(fmt::format("{} spills {} registers and uses {} bytes of scratch{}", kernel->name,
+                                     kernel->spills, kernel->scratch_bytes, when));
+    }
+    return broken;
+}
+
+std::vector<std::string> broken_rules(const Kernel& plain, const Kernel& robust) {
+    std::vector<std::string> broken = spills(plain, robust);
     check(plain, "", broken);
     check(robust, ", with robustness", broken);
     const Counts& before = plain.isa.executed;

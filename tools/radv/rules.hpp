@@ -7,5 +7,7 @@ namespace d4r::radv {
 
 /// The rules that one pipeline breaks, given what it compiles to without robustness and with it.
 [[nodiscard]] std::vector<std::string> broken_rules(const Kernel& plain, const Kernel& robust);
+/// Only the rule that holds for every GPU.
+[[nodiscard]] std::vector<std::string> spills(const Kernel& plain, const Kernel& robust);
 
 }  // namespace d4r::radv

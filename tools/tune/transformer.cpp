@@ -35,8 +35,8 @@ class TransformerSubject final : public Subject {
 public:
     TransformerSubject(const SubjectDesc& desc, const vk::Context& context)
         : context_(&context),
-          caps_(desc.caps),
-          table_(transformer_table(caps_, gpu_family(context.properties().core))),
+          caps_(transformer_capabilities(desc.caps)),
+          table_(transformer_table(caps_, gpu_family(context.properties().driver), context.limits())),
           packed_(pack_transformer(*desc.model, caps_)),
           transformer_(context, caps_, packed_),
           weights_(desc.bench->upload(packed_.words)),

@@ -109,7 +109,7 @@ private:
 class UnetSubject final : public Subject {
 public:
     UnetSubject(const SubjectDesc& desc, const vk::Context& context)
-        : table_(unet_table(desc.caps, gpu_family(context.properties().core))),
+        : table_(unet_table(desc.caps, context.properties())),
           plan_(desc.output),
           unet_(context, *desc.model, desc.caps, packed_, {}),
           weights_(desc.bench->upload(pack_every_form(*desc.model))),
@@ -117,8 +117,9 @@ public:
           skip0_(context, plan_.skip0.size),
           up1_(context, plan_.up1.size),
           pass_(unet_, plan_, {weights_.handle(), temporary_.handle(), skip0_.handle(), up1_.handle()}) {
-        const LaneOrder order(context, desc.caps, weights_);
-        desc.bench->run([&](const vk::Commands& commands) { order.record(commands); });
+        const LaneOrder order(context, desc.caps);
+        const auto ordering = order.attach(weights_);
+        desc.bench->run([&](const vk::Commands& commands) { order.record(commands, ordering); });
     }
 
     [[nodiscard]] std::vector<Slot> slots() const override {

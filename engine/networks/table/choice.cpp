@@ -27,7 +27,7 @@ Habits habits_of(const LayerTarget& target) {
     switch (target.family) {
     case GpuFamily::nvidia: return {8, 8, 40, 100, 64, 32, 8, target.is_f16, false, true};
     case GpuFamily::software: return {0, 0, 40, 100, 256, 8, 4, false, true, true};
-    case GpuFamily::general: break;
+    default: break;
     }
     return {1, 8, 60, 50, 64, 32, 256 / target.lanes, true, false, true};
 }

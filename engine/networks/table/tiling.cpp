@@ -70,7 +70,7 @@ LayerTarget layer_target(const vk::Context& context, const Capabilities& caps) {
             .max_shared_bytes = std::min(limits.maxComputeSharedMemorySize, 32768U),
             .max_uniform_bytes = limits.maxUniformBufferRange,
             .has_subgroup_sums = (properties.subgroup.supportedOperations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) != 0,
-            .family = gpu_family(properties.core)};
+            .family = gpu_family(properties.driver)};
 }
 
 bool can_follow(const LayerGraph& graph, std::span<const StepTiling> steps, uint32_t row) {

@@ -7,7 +7,7 @@ namespace {
 
 class TableFeature final : public FeatureTrunk {
 public:
-    TableFeature(const Stages& stages, const Layers& layers, const UpscalerDesc& desc, const vk::Buffer& weights,
+    TableFeature(const Stages& stages, const Layers& layers, const UpscalerDesc& desc, vk::Buffer& weights,
                  const vk::Buffer& progress_word)
         : plan_(layers.plan(token_grid(desc.output))),
           memory_(stages, desc, weights, progress_word, {.temporary_bytes = plan_.temporary_bytes}),
@@ -45,7 +45,7 @@ public:
         : Trunk(context, model, caps, weights),
           layers_(build(context, LayerGraph(model), layer_target(context, caps), weights)) {}
 
-    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, vk::Buffer& weights,
                                                        const vk::Buffer& progress_word) const override {
         return std::make_unique<TableFeature>(stages(), layers_, desc, weights, progress_word);
     }

@@ -314,9 +314,9 @@ TransformerWeights pack_transformer(const Model& model, const Capabilities& caps
     const Order order = caps.has_matrices() ? Order::matrices : Order::vectors;
     for (size_t step = 0; step < transformer_steps.size(); ++step) {
         const StepLayers layers(model, transformer_steps[step]);
-        weights.places[step] = Packer(layers, order, caps.matrix_size).append_to(all);
+        weights.places[step] = Packer(layers, order, caps.matrix.k).append_to(all);
         if (may_hold_fragments(caps)) {
-            weights.fragments[step] = Packer(layers, Order::fragments, caps.matrix_size).append_to(all);
+            weights.fragments[step] = Packer(layers, Order::fragments, caps.matrix.k).append_to(all);
         }
     }
     all.resize(all.size() + overread_halves);

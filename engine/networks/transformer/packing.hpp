@@ -15,7 +15,7 @@ struct TransformerWeights {
 
 /// Whether a matrix is one uvec4 for each lane, as shaders/networks/transformer/fragments.glsl needs.
 [[nodiscard]] constexpr bool may_hold_fragments(const Capabilities& caps) {
-    return caps.subgroup_size == 32 && caps.matrix_size == 16;
+    return caps.subgroup_size == 32 && caps.matrix == MatrixShape::cube(16);
 }
 
 /// Throws Fault::bad_model if a layer is missing or has another shape.

@@ -37,19 +37,33 @@ constexpr BlockTable nvidia_halves{nvidia_outer, nvidia_inner, nvidia_inner, nvi
 constexpr BlockTable software_matrices = everywhere({.windows = 2, .subgroups = 2, .rolled = true});
 constexpr BlockTable software_vector = everywhere({.windows = 2, .lane_tokens = 2, .output_lanes = 8, .rolled = true});
 
-}  // namespace
+constexpr BlockTiling intel_outer = vectors(2, 2, 16);
+constexpr BlockTiling intel_inner = vectors(1, 1, 16);
+constexpr BlockTable intel_vector{intel_outer, intel_inner, intel_inner, intel_inner, intel_outer, intel_outer};
 
-BlockTable transformer_table(const Capabilities& caps, GpuFamily family) {
+BlockTable own_table(const Capabilities& caps, GpuFamily family) {
     if (caps.has_matrices()) {
-        if (caps.matrix_size < glsl::WINDOW_TOKENS) {
+        if (caps.matrix.k < glsl::WINDOW_TOKENS) {
             return software_matrices;
         }
-        return family == GpuFamily::nvidia && may_hold_fragments(caps) ? nvidia_matrices : general_matrices;
+        return family == GpuFamily::nvidia ? nvidia_matrices : general_matrices;
     }
-    if (family == GpuFamily::software) {
-        return software_vector;
+    switch (family) {
+    case GpuFamily::nvidia: return caps.halves ? nvidia_halves : general_vector;
+    case GpuFamily::intel: return intel_vector;
+    case GpuFamily::software: return software_vector;
+    default: return general_vector;
     }
-    return family == GpuFamily::nvidia && caps.halves ? nvidia_halves : general_vector;
+}
+
+}  // namespace
+
+BlockTable transformer_table(const Capabilities& caps, GpuFamily family, const VkPhysicalDeviceLimits& limits) {
+    const BlockTable own = own_table(caps, family);
+    for (size_t kind = 0; kind < block_kinds; ++kind) {
+        if (!fits(static_cast<BlockKind>(kind), own.at(kind), caps, limits)) return own_table(caps, GpuFamily::general);
+    }
+    return own;
 }
 
 }  // namespace d4r::engine

@@ -33,13 +33,14 @@ struct Workgroup {
 bool fits(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps, const VkPhysicalDeviceLimits& limits) {
     const Workgroup group(kind, tiling, caps);
     constexpr uint32_t row_lanes = 4;  // threads that move one token
-    if (group.threads % row_lanes != 0 || row_lanes * group.tokens % group.threads != 0 ||
+    const bool has_spare_threads = !caps.has_matrices() && group.threads > row_lanes * group.tokens;
+    if (group.threads % row_lanes != 0 || (row_lanes * group.tokens % group.threads != 0 && !has_spare_threads) ||
         group.threads > std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]) ||
         group.tile_vectors * group_bytes > limits.maxComputeSharedMemorySize) {
         return false;
     }
     if (caps.has_matrices()) {
-        const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % caps.matrix_size == 0;
+        const bool patches_fill_matrices = group.tokens / glsl::PATCH_TOKENS % caps.matrix.k == 0;
         if (tiling.fragments &&
             (!may_hold_fragments(caps) || tiling.windows != glsl::FRAGMENT_WINDOWS * tiling.subgroups)) {
             return false;
@@ -68,7 +69,7 @@ std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling
                                     flag(tiling.rolled || tiling.fragments)};
     if (caps.has_matrices()) {
         // The zeros stand for constants that only the form on vectors has.
-        constants.insert(constants.end(), {caps.matrix_size, caps.subgroup_size, tiling.prefetch, 0, 0});
+        constants.insert(constants.end(), {caps.matrix.k, caps.subgroup_size, tiling.prefetch, 0, 0});
     } else {
         constants.insert(constants.end(), {tiling.lane_tokens, tiling.output_lanes, group.widest, tiling.crossing,
                                            flag(tiling.buffered)});

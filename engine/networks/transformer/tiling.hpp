@@ -27,7 +27,15 @@ struct BlockTiling {
 /// In the order of BlockKind.
 using BlockTable = std::array<BlockTiling, block_kinds>;
 
-[[nodiscard]] BlockTable transformer_table(const Capabilities& caps, GpuFamily family);
+/// What the transformer takes of a backend. A subgroup holds whole windows of its matrices, for which the GPUs whose
+/// matrices are not cubes have too few registers.
+[[nodiscard]] constexpr Capabilities transformer_capabilities(const Capabilities& caps) {
+    return caps.matrix == MatrixShape::cube(caps.matrix.k) ? caps : caps.only(need::halves);
+}
+
+/// The family's own tilings where they fit, and else general ones.
+[[nodiscard]] BlockTable transformer_table(const Capabilities& caps, GpuFamily family,
+                                           const VkPhysicalDeviceLimits& limits);
 
 /// Whether the work divides evenly, and stays within the GPU's limits.
 [[nodiscard]] bool fits(BlockKind kind, const BlockTiling& tiling, const Capabilities& caps,

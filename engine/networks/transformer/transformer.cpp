@@ -37,7 +37,8 @@ Transformer::Kernel Transformer::build(BlockKind kind, const BlockTiling& tiling
 }
 
 Transformer::Kernels Transformer::build_all() const {
-    const BlockTable table = transformer_table(caps_, gpu_family(layout_.context().properties().core));
+    const vk::Context& context = layout_.context();
+    const BlockTable table = transformer_table(caps_, gpu_family(context.properties().driver), context.limits());
     Kernels kernels;
     for (size_t kind = 0; kind < block_kinds; ++kind) {
         kernels[kind] = build(static_cast<BlockKind>(kind), table[kind]);

@@ -10,7 +10,7 @@ static_assert(glsl::FEATURE_CHANNELS == 4 * fine_stages.features && glsl::CONTRO
 class TransformerFeature final : public FeatureTrunk {
 public:
     TransformerFeature(const Stages& stages, const Transformer& transformer, const Transformer::Kernels& kernels,
-                       const UpscalerDesc& desc, const vk::Buffer& weights, const vk::Buffer& progress_word)
+                       const UpscalerDesc& desc, vk::Buffer& weights, const vk::Buffer& progress_word)
         : kernels_(&kernels),
           pass_(transformer, token_grid(desc.output), weights),
           memory_(stages, desc, weights, progress_word, {.features = &pass_.tensor(TensorId::features)}) {}
@@ -39,14 +39,15 @@ public:
 
     TransformerTrunk(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights)
         : Trunk(context, model, caps, weights),
-          packed_(pack_transformer(model, caps)),
-          transformer_(context, caps, packed_),
+          packed_(pack_transformer(model, transformer_capabilities(caps))),
+          transformer_(context, transformer_capabilities(caps), packed_),
           kernels_(transformer_.build_all()) {
         weights = std::move(packed_.words);  // its stages have none
     }
 
-    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, vk::Buffer& weights,
                                                        const vk::Buffer& progress_word) const override {
+        vk::bind_together(stages().own_layout().context(), {}, std::array{&weights});
         return std::make_unique<TransformerFeature>(stages(), transformer_, kernels_, desc, weights, progress_word);
     }
 
@@ -59,5 +60,11 @@ private:
 }  // namespace
 
 constexpr TrunkKind transformer_trunk = TrunkKind::of<TransformerTrunk>();
+
+bool suits_preset_m(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend, VkExtent2D output) {
+    return transformer_capabilities(make_target(device, enabled, backend)).has_matrices() &&
+           tensor_bytes(token_grid(output), transformer_tensors.front()) <=
+               vk::query_properties(device).core.limits.maxStorageBufferRange;
+}
 
 }  // namespace d4r::engine

@@ -1,6 +1,8 @@
 // The trunk's dispatches for each family of GPUs and form of product. Rows are as tools/tune prints them.
 #include "engine/networks/unet/tiling.hpp"
 
+#include <algorithm>
+
 namespace d4r::engine {
 namespace {
 
@@ -92,7 +94,7 @@ constexpr auto software_vector_table = std::to_array<Tiling>({
     {13, 8, 4, 4, 64, 1, {1, 4, 1, 1}, Split{1, 4, 1, 1}},
 });
 
-// Also for any other device with 8x8 matrices.
+// Also for any other device with 8x8x8 matrices.
 constexpr auto software_matrix_table = std::to_array<Tiling>({
     {0, 8, 8, 16, 16, 1, {4, 4, 1, 1}, Split{2, 8, 1, 1}},
     {2, 8, 4, 16, 64, 2, {2, 8, 1, 1}},
@@ -106,18 +108,78 @@ constexpr auto software_matrix_table = std::to_array<Tiling>({
     {13, 8, 4, 16, 64, 1, {2, 8, 1, 1}, Split{4, 4, 1, 0}},
 });
 
+constexpr Tiling by_token(Tiling tiling) {
+    tiling.by_token = true;
+    return tiling;
+}
+
+// Chosen from ANV's code: a thread has 128 registers of 8 lanes, or from Xe2 of 16.
+constexpr auto intel_vector_table = std::to_array<Tiling>({
+    {0, 16, 16, 16, 16, 1, {4, 4, 1, 1}, Split{2, 8, 1, 1}},
+    {2, 16, 8, 8, 32, 2, {2, 4, 1, 1}},
+    {3, 16, 8, 8, 32, 2, {2, 4, 1, 1}},
+    {4, 16, 8, 8, 32, 8, {2, 4, 1, 1}},
+    {5, 16, 4, 8, 64, 8, {1, 8, 1, 1}},
+    {6, 16, 4, 8, 128, 8, {1, 4, 1, 1}},
+    by_token({7, 16, 4, 8, 64, 4, {1, 8, 1, 1}}),
+    {8, 16, 4, 8, 64, 2, {1, 8, 1, 1}},
+    by_token({9, 16, 4, 16, 128, 1, {1, 16, 1, 1}, Split{1, 16, 1, 1}}),
+    by_token({11, 16, 4, 16, 128, 1, {1, 16, 1, 1}, Split{2, 8, 1, 1}}),
+    by_token({13, 8, 8, 8, 64, 1, {1, 8, 1, 1}, Split{2, 4, 1, 1}}),
+});
+
+// For any device with 8x8x16 matrices.
+constexpr auto arc_matrix_table = std::to_array<Tiling>({
+    {0, 8, 8, 16, 16, 1, {4, 4, 1, 1}, Split{2, 8, 1, 1}},
+    {2, 8, 4, 16, 32, 2, {2, 8, 1, 1}},
+    {3, 8, 4, 16, 32, 2, {2, 8, 1, 1}},
+    {4, 8, 4, 16, 32, 4, {2, 8, 1, 1}},
+    {5, 8, 4, 16, 128, 4, {2, 8, 1, 1}},
+    {6, 8, 2, 16, 128, 2, {1, 8, 1, 1}},
+    by_token({7, 8, 2, 16, 256, 1, {1, 16, 1, 1}, Split{1, 8, 1, 1}}),
+    by_token({9, 8, 4, 16, 128, 1, {2, 8, 1, 1}, Split{2, 8, 1, 1}}),
+    by_token({11, 8, 4, 16, 128, 1, {2, 8, 1, 1}, Split{4, 4, 1, 1}}),
+    by_token({13, 8, 8, 16, 64, 1, {4, 4, 1, 1}, Split{8, 2, 1, 1}}),
+});
+
+// For any device with 8x16x16 matrices.
+constexpr auto xe2_matrix_table = std::to_array<Tiling>({
+    {0, 8, 8, 16, 16, 1, {8, 2, 1, 1}, Split{2, 4, 1, 1}},
+    {2, 8, 4, 16, 32, 1, {2, 8, 1, 1}},
+    {3, 8, 4, 16, 32, 1, {2, 8, 1, 1}},
+    {4, 8, 4, 16, 32, 2, {2, 8, 1, 1}},
+    {5, 8, 4, 16, 128, 4, {2, 8, 1, 1}},
+    {6, 8, 2, 16, 128, 2, {1, 8, 1, 1}},
+    by_token({7, 8, 2, 16, 256, 1, {1, 16, 1, 1}, Split{1, 8, 1, 1}}),
+    by_token({9, 8, 4, 16, 128, 1, {2, 8, 1, 1}, Split{2, 8, 1, 1}}),
+    by_token({11, 8, 4, 16, 128, 1, {2, 8, 1, 1}, Split{4, 4, 1, 1}}),
+    by_token({13, 8, 8, 16, 64, 1, {4, 4, 1, 1}, Split{8, 2, 1, 1}}),
+});
+
+std::span<const Tiling> own_table(const Capabilities& caps, GpuFamily family) {
+    const bool on_matrices = caps.has_matrices();
+    switch (family) {
+    case GpuFamily::nvidia:
+        if (on_matrices) return nvidia_matrix_table;
+        return caps.halves ? std::span<const Tiling>(nvidia_halves_table) : nvidia_floats_table;
+    case GpuFamily::intel: return on_matrices ? std::span<const Tiling>() : intel_vector_table;
+    case GpuFamily::software:
+        return on_matrices ? std::span<const Tiling>(software_matrix_table) : software_vector_table;
+    default: return {};
+    }
+}
+
 }  // namespace
 
-std::span<const Tiling> unet_table(const Capabilities& caps, GpuFamily family) {
-    const bool is_nvidia = family == GpuFamily::nvidia;
-    if (caps.has_matrices()) {
-        if (caps.matrix_size == 8) return software_matrix_table;
-        return is_nvidia ? nvidia_matrix_table : general_matrix_table;
-    }
-    if (is_nvidia && caps.halves) return nvidia_halves_table;
-    if (is_nvidia) return nvidia_floats_table;
-    if (family == GpuFamily::software) return software_vector_table;
-    return general_vector_table;
+std::span<const Tiling> unet_table(const TeamShape& shape, GpuFamily family) {
+    const auto fits_all = [&](std::span<const Tiling> table) {
+        return !table.empty() && std::ranges::all_of(table, [&](const Tiling& tiling) { return fits(tiling, shape); });
+    };
+    if (const std::span own = own_table(shape, family); fits_all(own)) return own;
+    if (!shape.has_matrices()) return general_vector_table;
+    if (shape.matrix == MatrixShape::cube(16)) return general_matrix_table;
+    if (shape.matrix == MatrixShape::cube(8)) return software_matrix_table;
+    return shape.matrix.n == 8 ? arc_matrix_table : xe2_matrix_table;
 }
 
 }  // namespace d4r::engine

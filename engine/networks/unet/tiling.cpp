@@ -5,8 +5,6 @@
 namespace d4r::engine {
 namespace {
 
-constexpr uint32_t max_shared_bytes = 32 * 1024;
-constexpr uint32_t max_threads = 1024;
 constexpr uint32_t max_loaded = 40;  ///< as in dispatch.glsl
 
 struct Product {
@@ -63,14 +61,15 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
     }
     const uint32_t input_teams = tiling.teams / (split.token_teams * split.output_teams);
     if (shape.has_matrices()) {
-        const uint32_t size = shape.matrix_size;
-        const uint32_t columns = product.outputs / (size * split.output_teams);
+        const MatrixShape& matrix = shape.matrix;
+        const uint32_t columns = product.outputs / (matrix.n * split.output_teams);
         const uint32_t slots = std::max(split.prefetch, 1U);
-        return divides(size * split.token_teams, product.tokens) &&
-               divides(size * split.output_teams, product.outputs) && divides(size, product.chunk) &&
-               divides(input_teams * slots, product.chunk / size * product.taps) &&
-               product.tokens <= glsl::MAX_ROWS * size * split.token_teams && columns <= glsl::MAX_COLUMNS &&
-               slots * product.taps * columns <= glsl::MAX_PREFETCHED && (product.taps == 1 || tiling.width == size);
+        return divides(matrix.m * split.token_teams, product.tokens) &&
+               divides(matrix.n * split.output_teams, product.outputs) && divides(matrix.k, product.chunk) &&
+               divides(input_teams * slots, product.chunk / matrix.k * product.taps) &&
+               product.tokens <= glsl::MAX_ROWS * matrix.m * split.token_teams && columns <= glsl::MAX_COLUMNS &&
+               slots * product.taps * columns <= glsl::MAX_PREFETCHED &&
+               (product.taps == 1 || tiling.width == matrix.m);
     }
     const uint32_t token_lanes = split.token_teams * shape.lanes / split.output_lanes;
     const uint32_t rows_together = tiling.winograd ? 2 : 1;
@@ -83,9 +82,7 @@ bool product_fits(const Product& product, const Tiling& tiling, const TeamShape&
             (divides(tiling.width, token_lanes) && divides(rows_together * token_lanes, product.tokens)));
 }
 
-}  // namespace
-
-uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
+uint32_t tile_groups(const Tiling& tiling, const TeamShape& shape) {
     const Product first = first_product(tiling);
     uint32_t first_result = first.tokens * token_pitch(first.outputs);
     uint32_t second_result = 0;
@@ -97,10 +94,29 @@ uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
         }
     }
     const uint32_t source = source_tokens(tiling) * token_pitch(tiling.chunk) + staged_groups(tiling, shape);
-    return std::max({source, first_result, second_result}) * group_bytes;
+    return std::max({source, first_result, second_result});
+}
+
+}  // namespace
+
+TeamShape::TeamShape(const Capabilities& caps, const vk::Properties& gpu)
+    : Capabilities(caps),
+      lanes(team_lanes(caps, gpu.subgroup.subgroupSize)),
+      max_threads(std::min(gpu.core.limits.maxComputeWorkGroupInvocations, gpu.core.limits.maxComputeWorkGroupSize[0])),
+      max_shared_bytes(std::min(gpu.core.limits.maxComputeSharedMemorySize, 32768U)) {
+    if (subgroup_size == lanes) {
+        max_threads = static_cast<uint32_t>(
+            std::min<uint64_t>(max_threads, uint64_t{lanes} * gpu.subgroup_sizes.maxComputeWorkgroupSubgroups));
+    }
+}
+
+uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape) {
+    const uint32_t float_sums = shape.matrix.float_sums ? tiling.teams * shape.matrix.m * shape.matrix.n : 0;
+    return tile_groups(tiling, shape) * group_bytes + float_sums * sizeof(float);
 }
 
 uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape) {
+    if (tiling.by_token) return 1 + 4;
     constexpr uint32_t quad_loads = 4 + 9;
     const uint32_t items = source_tokens(tiling) * tiling.chunk / group_channels;
     const uint32_t threads = tiling.teams * shape.lanes;
@@ -115,12 +131,13 @@ bool fits(const Tiling& tiling, const TeamShape& shape) {
     // Pooling and upsampling work on blocks of 2x2 tokens.
     const uint32_t block = (layer.role == UnetRole::plain ? 1 : 2) * (pools_twice ? 2 : 1);
     const bool is_vector = !shape.has_matrices();
-    return (!tiling.winograd || (is_vector && layer.shape.kernel == 3)) &&
-           (!tiling.paired || (is_vector && shape.halves)) && threads <= max_threads && divides(block, tiling.width) &&
-           divides(block, tiling.height) && divides(tiling.chunk, layer.shape.inputs) &&
+    return (!tiling.by_token || layer.role == UnetRole::up) &&
+           (!tiling.winograd || (is_vector && layer.shape.kernel == 3)) &&
+           (!tiling.paired || (is_vector && shape.halves)) && threads <= shape.max_threads &&
+           divides(block, tiling.width) && divides(block, tiling.height) && divides(tiling.chunk, layer.shape.inputs) &&
            divides(group_channels, tiling.chunk) &&
            divides(tiling.slices, unet_layers[tiling.last_layer()].shape.outputs) &&
-           !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= max_shared_bytes &&
+           !(pools_twice && tiling.slices > 1) && shared_bytes(tiling, shape) <= shape.max_shared_bytes &&
            thread_loads(tiling, shape) <= max_loaded &&
            staged_groups(tiling, shape) <= glsl::MAX_LOADED_WEIGHTS * threads &&
            product_fits(first_product(tiling), tiling, shape) &&
@@ -131,8 +148,8 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
     const UnetLayer& layer = unet_layers[tiling.layer];
     std::vector<uint32_t> constants{tiling.teams * shape.lanes,
                                     shape.lanes,
-                                    shape.matrix_size,
-                                    shared_bytes(tiling, shape) / group_bytes,
+                                    shape.matrix.k,
+                                    tile_groups(tiling, shape),
                                     tiling.width,
                                     tiling.height,
                                     layer.shape.kernel,
@@ -149,6 +166,7 @@ std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& sh
     constants.push_back(tiling.staged ? source_tokens(tiling) * token_pitch(tiling.chunk) : 0);
     constants.insert(constants.end(), {tiling.load_ahead, tiling.rolled, tiling.winograd});
     constants.push_back(is_stored_as_bytes(tiling.layer) || is_stored_as_bytes(tiling.last_layer()));
+    constants.insert(constants.end(), {shape.matrix.m, shape.matrix.n, tiling.by_token});
     return constants;
 }
 

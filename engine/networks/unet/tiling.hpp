@@ -31,6 +31,7 @@ struct Tiling {
     bool rolled = false;          ///< hides loop counts from the compiler
     bool winograd = false;        ///< four products for two tokens of a column, in place of six
     bool paired = false;          ///< the halves of an FMA belong to one output, not to two
+    bool by_token = false;        ///< upsamples one token at a time, with fewer registers and more loads
 
     [[nodiscard]] uint32_t last_layer() const { return second ? layer + 1 : layer; }
     auto operator<=>(const Tiling&) const = default;
@@ -38,10 +39,11 @@ struct Tiling {
 
 /// What a tiling must know of the GPU.
 struct TeamShape : Capabilities {
-    TeamShape(const Capabilities& caps, uint32_t default_subgroup_size)
-        : Capabilities(caps), lanes(team_lanes(caps, default_subgroup_size)) {}
+    TeamShape(const Capabilities& caps, const vk::Properties& gpu);
 
     uint32_t lanes;
+    uint32_t max_threads;
+    uint32_t max_shared_bytes;
 };
 
 [[nodiscard]] uint32_t shared_bytes(const Tiling& tiling, const TeamShape& shape);
@@ -49,13 +51,16 @@ struct TeamShape : Capabilities {
 /// Groups that a thread holds while it stages a chunk.
 [[nodiscard]] uint32_t thread_loads(const Tiling& tiling, const TeamShape& shape);
 
-/// Whether the work divides evenly, and stays within the shaders' arrays and 32 KiB of shared memory.
+/// Whether the work divides evenly, and stays within the shaders' arrays and the GPU's limits.
 [[nodiscard]] bool fits(const Tiling& tiling, const TeamShape& shape);
 
 /// The specialisation constants of shaders/networks/unet/dispatch.glsl.
 [[nodiscard]] std::vector<uint32_t> shader_constants(const Tiling& tiling, const TeamShape& shape);
 
-/// The tuned dispatches, in running order.
-[[nodiscard]] std::span<const Tiling> unet_table(const Capabilities& caps, GpuFamily family);
+/// The dispatches, in running order: the family's own where they fit, and else general ones.
+[[nodiscard]] std::span<const Tiling> unet_table(const TeamShape& shape, GpuFamily family);
+[[nodiscard]] inline std::span<const Tiling> unet_table(const Capabilities& caps, const vk::Properties& gpu) {
+    return unet_table({caps, gpu}, gpu_family(gpu.driver));
+}
 
 }  // namespace d4r::engine

@@ -7,7 +7,7 @@ namespace {
 
 class UnetFeature final : public FeatureTrunk {
 public:
-    UnetFeature(const Stages& stages, const Unet& unet, const UpscalerDesc& desc, const vk::Buffer& weights,
+    UnetFeature(const Stages& stages, const Unet& unet, const UpscalerDesc& desc, vk::Buffer& weights,
                 const vk::Buffer& progress_word)
         : plan_(desc.output),
           memory_(stages, desc, weights, progress_word, {plan_.temporary_bytes, plan_.tokens.offset}),
@@ -39,9 +39,9 @@ public:
 
     UnetTrunk(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights)
         : Trunk(context, model, caps, weights),
-          unet_(context, model, caps, weights, unet_table(caps, gpu_family(context.properties().core))) {}
+          unet_(context, model, caps, weights, unet_table(caps, context.properties())) {}
 
-    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, const vk::Buffer& weights,
+    [[nodiscard]] std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, vk::Buffer& weights,
                                                        const vk::Buffer& progress_word) const override {
         return std::make_unique<UnetFeature>(stages(), unet_, desc, weights, progress_word);
     }

@@ -36,7 +36,7 @@ Tiling weight_order(const Tiling& tiling) {
 
 Unet::Unet(const vk::Context& context, const Model& model, const Capabilities& caps, PackedWeights& weights,
            std::span<const Tiling> table)
-    : shape_(caps, context.properties().subgroup.subgroupSize),
+    : shape_(caps, context.properties()),
       set_layout_(context, std::vector(bindings, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER)),
       layout_(context, {set_layout_.handle()}, sizeof(DispatchConstants)) {
     for (const Tiling& tiling : table) {
@@ -47,7 +47,7 @@ Unet::Unet(const vk::Context& context, const Model& model, const Capabilities& c
 
 void Unet::pack(const Model& model, const Tiling& tiling, PackedWeights& weights) {
     const auto pack_layer = [&](uint32_t index) {
-        const ProductForm form{shape_.halves, shape_.matrix_size, tiling.paired ? Terms::paired : Terms::spread,
+        const ProductForm form{shape_.halves, shape_.matrix.k, tiling.paired ? Terms::paired : Terms::spread,
                                tiling.winograd && index == tiling.layer};
         return pack_filter(model.convolution(unet_layers[index].shape).filter(), form, weights);
     };
@@ -59,9 +59,7 @@ void Unet::pack(const Model& model, const Tiling& tiling, PackedWeights& weights
 
 Unet::Kernel Unet::build(const Tiling& tiling, VkPipelineCreateFlags flags) const {
     const UnetLayer& layer = unet_layers[tiling.layer];
-    const VkPhysicalDeviceLimits& limits = layout_.context().limits();
-    if (!fits(tiling, shape_) || tiling.teams * shape_.lanes > limits.maxComputeWorkGroupInvocations ||
-        shared_bytes(tiling, shape_) > limits.maxComputeSharedMemorySize) {
+    if (!fits(tiling, shape_)) {
         throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of layer " +
                                                    std::string(layer.shape.name) + " in teams of " +
                                                    std::to_string(shape_.lanes) + " lanes");

@@ -34,7 +34,8 @@ void main() {
     barrier();
     for (uint nth = 0; nth < LAYERS; ++nth) {
         const VectorLayer layer = table[nth];
-        for (uint row = team; row < layer.outputs; row += teams) {
+        for (uint first = 0; first < layer.outputs; first += teams) {
+            const uint row = min(first + team, layer.outputs - 1);
             const float bias = weights[layer.weights + layer.outputs * layer.inputs + row];
             float sum = 0;
             for (uint i = lane; i < layer.inputs; i += lanes) {
@@ -43,7 +44,7 @@ void main() {
 #ifdef SUBGROUP_SUMS
             sum = subgroupAdd(sum);
 #endif
-            if (lane == 0) {
+            if (lane == 0 && row == first + team) {
                 vectors[layer.result + row] = clamp(sum + bias, layer.low, layer.high);
             }
         }

@@ -45,9 +45,9 @@ uvec4 lane_groups[TOKEN_ROUNDS * CHANNELS / GROUP];
 float lane_norms[TOKEN_ROUNDS];
 
 void measure_slice(uint slice) {
-    own_barrier();
+    subgroup_barrier();
     store_residual(slice);
-    own_barrier();
+    subgroup_barrier();
     FOR_EACH(round, TOKEN_ROUNDS) FOR_EACH(group, SLICE_GROUPS) {
         const uvec4 bits = tile[lane_token(round) * PITCH + group];
         lane_groups[(slice * SLICE_GROUPS + group) * TOKEN_ROUNDS + round] = bits;
@@ -56,12 +56,12 @@ void measure_slice(uint slice) {
 }
 
 void scale_slice(uint slice) {
-    own_barrier();
+    subgroup_barrier();
     FOR_EACH(round, TOKEN_ROUNDS) FOR_EACH(group, SLICE_GROUPS) {
         const uvec4 bits = group_scaled(lane_groups[(slice * SLICE_GROUPS + group) * TOKEN_ROUNDS + round], lane_norms[round]);
         if (has_token(round)) tile[lane_token(round) * PITCH + group] = bits;
     }
-    own_barrier();
+    subgroup_barrier();
     load_operands(slice);
 }
 
@@ -85,7 +85,7 @@ void score() {
         }
         scores[row * WINDOW_ROWS + key] = sum;
     }
-    own_barrier();
+    subgroup_barrier();
     FOR_EACH(row, ROWS) FOR_EACH(key, WINDOW_ROWS) store_sum(scores[row * WINDOW_ROWS + key], row, key);
 }
 
@@ -126,9 +126,9 @@ void attend() {
         score();
         clear_chunk();
         add_operands_to_chunk();
-        own_barrier();
+        subgroup_barrier();
         weigh(head);
-        own_barrier();
+        subgroup_barrier();
         mix_values();
         add_chunk_to_residual();
     }

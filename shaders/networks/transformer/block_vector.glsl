@@ -43,13 +43,17 @@ void expand_onto_skip() {
     show_residual();
 }
 
-// In place, with one thread for each token.
+// In place, with one thread for each token. Unrolled, it holds the whole token, and a tiling with spare threads is for a
+// GPU that has too few registers for that.
 void normalise() {
+    const uint groups = ROLLED || ROUND_ROWS > TOKENS ? rolled(CHANNELS / GROUP) : CHANNELS / GROUP;
     for (uint token = gl_LocalInvocationIndex; token < TOKENS; token += THREADS) {
         float squares = 0;
-        FOR_EACH(group, CHANNELS / GROUP) squares += group_squares(tile[token * PITCH + group]);
+        [[unroll]] for (uint group = 0; group < groups; ++group) squares += group_squares(tile[token * PITCH + group]);
         const float scale = norm_scale(squares);
-        FOR_EACH(group, CHANNELS / GROUP) tile[token * PITCH + group] = group_scaled(tile[token * PITCH + group], scale);
+        [[unroll]] for (uint group = 0; group < groups; ++group) {
+            tile[token * PITCH + group] = group_scaled(tile[token * PITCH + group], scale);
+        }
     }
     barrier();
 }

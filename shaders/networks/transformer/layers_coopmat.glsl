@@ -2,7 +2,7 @@
 // [input block][output block] for each product, and a bias as a matrix of equal rows. The tile holds just one slice of
 // each token, because shared memory limits how many subgroups an H100 runs at once.
 
-#include "matrix/matrices.glsl"
+#include "networks/transformer/cubes.glsl"
 
 const uint SUBGROUPS = THREADS / LANES;
 const uint OWN_TOKENS = TOKENS / SUBGROUPS;
@@ -22,8 +22,6 @@ uint next_bias;
 uint own_place(uint row, uint column) {
     return (gl_SubgroupID * OWN_TOKENS + row * MATRIX_SIZE) * PITCH + column * MATRIX_GROUPS;
 }
-
-void own_barrier() { controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease); }
 
 Right load_weights(uint at) {
     Right matrix;
@@ -92,9 +90,9 @@ void clear_chunk() {
 }
 
 void store_chunk() {
-    own_barrier();
+    subgroup_barrier();
     FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) store_sum(chunk[row * PARTS + part], row, part);
-    own_barrier();
+    subgroup_barrier();
 }
 
 void add_operands_to_chunk() {

@@ -12,7 +12,7 @@ layout(binding = 0) buffer Weights { uvec4 weights[]; };
 
 const uint MATRIX_SIZE = 16;
 
-#include "matrix/matrices.glsl"
+#include "networks/transformer/cubes.glsl"
 
 float16_t expected(uint word, uint element) {
     const uint row = gl_SubgroupInvocationID / 4 + word / 2 * 8;

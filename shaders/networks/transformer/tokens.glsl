@@ -60,7 +60,9 @@ uint patch_index(ivec2 position) { return (position.y >> 1) * (block.width >> 1)
 const uint SLICE = 32;
 const uint SLICE_GROUPS = SLICE / GROUP;
 const uint ROUND_ROWS = THREADS / SLICE_GROUPS;
-const uint ROUNDS = TOKENS / ROUND_ROWS;
+const uint ROUNDS = (TOKENS + ROUND_ROWS - 1) / ROUND_ROWS;
+
+bool is_token(uint row) { return ROUND_ROWS <= TOKENS || row < TOKENS; }
 
 uint moved_group() { return gl_LocalInvocationIndex % SLICE_GROUPS; }
 
@@ -84,12 +86,15 @@ void read_tokens(bool of_result, uint channels, uint first_slice) {
 }
 
 void stage_slice(uint slice, uint base) {
-    FOR_EACH(round, ROUNDS) tile[base + moved_row(round) * PITCH + moved_group()] = held[slice * ROUNDS + round];
+    FOR_EACH(round, ROUNDS) {
+        if (is_token(moved_row(round))) tile[base + moved_row(round) * PITCH + moved_group()] = held[slice * ROUNDS + round];
+    }
 }
 
 // From the tile to the result. Leaves in `held` what it wrote.
 void write_slice(uint slice, uint base, uint tensor_channels) {
     FOR_EACH(round, ROUNDS) {
+        if (!is_token(moved_row(round))) continue;
         const ivec2 position = token_position(moved_row(round));
         const uvec4 group = tile[base + moved_row(round) * PITCH + moved_group()];
         held[slice * ROUNDS + round] = group;

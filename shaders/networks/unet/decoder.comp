@@ -34,10 +34,13 @@ void load_quads(uvec2 origin, uint chunk) {
     }
 }
 
+Pair quarter_way(uint near, uint far) { return fma(unpack_pair(far), Pair(0.25), unpack_pair(near) * Pair(0.75)); }
+uint upsampled(Pair near, Pair far, uint skipped) { return pack_pair(fma(far, Pair(0.25), fma(near, Pair(0.75), unpack_pair(skipped)))); }
+
 // One pair of channels of the neighbourhood's row y, a quarter of the way from its centre to column x.
 Pair blend_row(uint round, uint x, uint y, uint pair) {
     const uint row = round * QUAD_LOADS + 4 + 3 * y;
-    return fma(unpack_pair(loaded[row + x][pair]), Pair(0.25), unpack_pair(loaded[row + 1][pair]) * Pair(0.75));
+    return quarter_way(loaded[row + 1][pair], loaded[row + x][pair]);
 }
 
 void stage_quads() {
@@ -49,8 +52,7 @@ void stage_quads() {
             const uvec2 offset = uvec2(j % 2, j / 2);
             uvec4 sum = loaded[i * QUAD_LOADS + j];
             [[unroll]] for (uint pair = 0; pair < 4; ++pair) {
-                const Pair near = fma(blend_row(i, 2 * offset.x, 1, pair), Pair(0.75), unpack_pair(sum[pair]));
-                sum[pair] = pack_pair(fma(blend_row(i, 2 * offset.x, 2 * offset.y, pair), Pair(0.25), near));
+                sum[pair] = upsampled(blend_row(i, 2 * offset.x, 1, pair), blend_row(i, 2 * offset.x, 2 * offset.y, pair), sum[pair]);
             }
             const uvec2 token = 2 * item_quad(nth_item(i)) + offset;
             tile[(token.y * WIDTH + token.x) * token_pitch(CHUNK) + nth_item(i) % CHUNK_GROUPS] = sum;
@@ -58,8 +60,33 @@ void stage_quads() {
     }
 }
 
+// The same result from more loads, of which a thread holds only five at a time.
+uvec3 awaited;  // the tile's origin, and the chunk
+
+void stage_tokens() {
+    const uvec2 source_size = dispatch.size / 2;
+    [[dont_unroll]] for (uint item = gl_LocalInvocationIndex; item < SOURCE_ITEMS; item += THREADS) {
+        const uint token = item / CHUNK_GROUPS;
+        const uint group = awaited.z * CHUNK_GROUPS + item % CHUNK_GROUPS;
+        const uvec2 at = min(awaited.xy + uvec2(token % WIDTH, token / WIDTH), dispatch.size - 1);
+        const uvec2 near = at / 2;
+        const uvec2 far = min(max(near + 2 * (at % 2), 1) - 1, source_size - 1);
+        uvec4 around[4];
+        [[unroll]] for (uint j = 0; j < 4; ++j) {
+            around[j] = source[tensor_index(mix(near, far, bvec2(j % 2, j / 2)), source_size.x, INPUTS) + group];
+        }
+        uvec4 sum = skip[tensor_index(at, dispatch.size.x, INPUTS) + group];
+        [[unroll]] for (uint i = 0; i < 4; ++i) {
+            sum[i] = upsampled(quarter_way(around[0][i], around[1][i]), quarter_way(around[2][i], around[3][i]), sum[i]);
+        }
+        tile[token * token_pitch(CHUNK) + item % CHUNK_GROUPS] = sum;
+    }
+}
+
 void load_input(uvec2 origin, uint chunk) {
-    if (UPSAMPLE) {
+    if (BY_TOKEN) {
+        awaited = uvec3(origin, chunk);
+    } else if (UPSAMPLE) {
         load_quads(origin, chunk);
     } else {
         load_source(origin, chunk);
@@ -67,7 +94,9 @@ void load_input(uvec2 origin, uint chunk) {
 }
 
 void stage_input() {
-    if (UPSAMPLE) {
+    if (BY_TOKEN) {
+        stage_tokens();
+    } else if (UPSAMPLE) {
         stage_quads();
     } else {
         stage_source();

@@ -4,7 +4,7 @@
 layout(local_size_x_id = 0) in;
 const uint THREADS = gl_WorkGroupSize.x;
 layout(constant_id = 1) const uint LANES = 1;
-layout(constant_id = 2) const uint MATRIX_SIZE = 16;
+layout(constant_id = 2) const uint MATRIX_K = 16;
 layout(constant_id = 3) const uint SHARED_GROUPS = 1;
 layout(constant_id = 4) const uint WIDTH = 16;
 layout(constant_id = 5) const uint HEIGHT = 16;
@@ -29,6 +29,9 @@ layout(constant_id = 23) const bool LOAD_AHEAD = false;  // the next chunk, duri
 layout(constant_id = 24) const bool ROLLED = false;
 layout(constant_id = 25) const bool WINOGRAD = false;
 layout(constant_id = 26) const bool BYTES = false;  // the encoder's first skip, or the decoder's result
+layout(constant_id = 27) const uint MATRIX_M = 16;
+layout(constant_id = 28) const uint MATRIX_N = 16;
+layout(constant_id = 29) const bool BY_TOKEN = false;
 
 layout(push_constant) uniform Dispatch {
     uvec2 size;  // of the first layer's level, in tokens

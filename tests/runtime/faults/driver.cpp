@@ -20,7 +20,13 @@ struct FaultyDriver::Hook {
     template <test::FunctionName name, typename Result, typename... Arguments>
     static Result call(Result (*real)(Arguments...), Arguments... arguments) {
         if (current == nullptr) return real(arguments...);
-        if constexpr (std::is_void_v<Result>) {
+        if constexpr (name.view() == "vkCmdCopyQueryPoolResults") {
+            const auto [cmd, pool, first, count, buffer, offset, stride, flags] = std::tuple(arguments...);
+            if (current->timestamps.empty()) return real(arguments...);
+            const auto update = reinterpret_cast<PFN_vkCmdUpdateBuffer>(
+                vkGetInstanceProcAddr(volkGetLoadedInstance(), "vkCmdUpdateBuffer"));
+            update(cmd, buffer, offset, count * stride, current->timestamps.data());
+        } else if constexpr (std::is_void_v<Result>) {
             if constexpr (name.view().starts_with("vkDestroy") || name.view() == "vkFreeMemory") {
                 forget(name.view(), std::get<1>(std::tuple(arguments...)));
             }

@@ -42,6 +42,9 @@ public:
     int compiled = 0;
     std::vector<std::string> cache_data_given;  ///< all that was not empty
 
+    /// If not empty, the results of every copy of timestamps.
+    std::vector<uint64_t> timestamps;
+
 private:
     struct Hook;
 

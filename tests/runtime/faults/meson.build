@@ -9,6 +9,7 @@ fault_tests = executable(
   'failures_test.cpp',
   'pipeline_cache_test.cpp',
   'player_settings.cpp',
+  'speed_test.cpp',
   'threads_test.cpp',
   spirv_words.process('hollow.comp'),
   dependencies: [engine_dep, game_support_dep],

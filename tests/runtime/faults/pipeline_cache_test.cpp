@@ -8,6 +8,7 @@
 #include "tests/runtime/faults/player_settings.hpp"
 #include "tests/support/player.hpp"
 #include "tools/client/vulkan_device.hpp"
+#include "tools/gpu/disguise.hpp"
 
 namespace d4r::ngx {
 namespace {
@@ -64,7 +65,8 @@ TEST_CASE_METHOD(Cached, "a pipeline is compiled once for each kernel and driver
     CHECK_FALSE(compiles(1));
 
     // The same GPU after an update of its driver.
-    device.get_instance_proc_addr = disguised_loader([](auto& gpu) { ++gpu.pipelineCacheUUID[VK_UUID_SIZE - 1]; });
+    device.get_instance_proc_addr =
+        test::disguised_loader({[](auto& gpu) { ++gpu.pipelineCacheUUID[VK_UUID_SIZE - 1]; }});
     driver.cache_data_given.clear();
     CHECK(compiles());
     CHECK(driver.cache_data_given.empty());

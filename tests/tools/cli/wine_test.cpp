@@ -45,12 +45,13 @@ TEST_CASE("Every API under Wine matches Linux, with and without the layer") {
     const Workspace work;
     const Arguments game = install_game(work);
     store_scene(work / "clip", scene, frame_count);
-    for (const char* backend : {"fp32", "fp16"}) work.succeed({"upscale", "clip", "-o", backend, "--backend", backend});
+    for (const char* backend : {"fp32", "fp16", "coopmat"})
+        work.succeed({"upscale", "clip", "-o", backend, "--backend", backend});
     const bool with_layer = GENERATE(false, true);
 
     for (const std::string api : {"vulkan", "d3d11", "d3d12"}) {
-        // vkd3d-proton reports its features by itself. Wine 8 hides cooperative matrices.
-        const std::string backend = with_layer || api == "d3d12" ? "fp16" : "fp32";
+        // vkd3d-proton reports its features by itself.
+        const std::string backend = with_layer ? "coopmat" : api == "d3d12" ? "fp16" : "fp32";
         CAPTURE(api, with_layer);
         const std::string folder = "résultat 出力 " + api;
         const Arguments layer{with_layer ? "D4R_LAYER=1" : "D4R_LAYER=0", "VK_ADD_IMPLICIT_LAYER_PATH=" D4R_LAYER_DIR};

@@ -59,12 +59,13 @@ mock_game() {
             --output 200x64 --frames 2 -o "$4" | grep -oP 'd4r +PSNR \K\d+'
     }
     local plain marked
-    printf 'Preset=lite\n' >>"$game/bin/d4r.ini"
+    sed -i 's/^Preset=auto/Preset=lite/' "$game/bin/d4r.ini"
     plain=$(play "$1" "$2" "$4" "$1.png")
-    printf 'Indicator=on\n' >>"$game/bin/d4r.ini"
+    sed -i 's/^Indicator=off/Indicator=on/' "$game/bin/d4r.ini"
     marked=$(play "$1" "$2" "$4" "$1-indicator.png")
     ((marked + 5 < plain)) # in dB, which the indicator costs
-    d4r doctor "$game" | grep "upscaled 100x32 -> 200x64, preset lite"
+    d4r doctor "$game" >report || grep "cannot be loaded" report # the mock's original is no real DLL
+    grep <report "upscaled 100x32 -> 200x64, preset lite"
     cp defaults.ini "$game/bin/d4r.ini"
     d4r uninstall "$game"
     diff -r "$work/before $1" "$game"

@@ -76,13 +76,14 @@ TEST_CASE("a Radeon and an Arc are shown as an RTX card, and beside a GeForce no
     constexpr const char* amd = "0x1002";
     constexpr const char* intel = "0x8086";
     constexpr const char* nvidia = "0x10de";
-    const auto [vendors, is_disguised] = GENERATE_COPY(table<std::vector<std::string>, bool>({
+    using Vendors = std::vector<std::string>;
+    const auto [vendors, is_disguised] = GENERATE_COPY(table<Vendors, bool>({
         {{amd}, true},
         {{intel}, true},
-        {{amd, intel}, true},
-        {{}, true},
+        {Vendors{amd, intel}, true},
+        {Vendors{}, true},
         {{nvidia}, false},
-        {{intel, nvidia}, false},
+        {Vendors{intel, nvidia}, false},
     }));
     CAPTURE(vendors);
     const Player player;

@@ -2,6 +2,7 @@
 #include "engine/base/embedded.hpp"
 #include "tests/engine/networks/table/tables.hpp"
 #include "tests/support/player.hpp"
+#include "tools/gpu/disguise.hpp"
 #include "tools/gpu/half.hpp"
 
 #include <catch2/generators/catch_generators.hpp>
@@ -72,8 +73,8 @@ TEST_CASE("preset lite shows the scene", "[exports]") {
 
 TEST_CASE("an integrated GPU gets lite, whatever the ratio or the hint, unless the user says otherwise", "[exports]") {
     const Rig rig;
-    rig.restart(
-        {.instance = disguised_loader([](auto& gpu) { gpu.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU; })});
+    rig.restart({.instance = test::disguised_loader(
+                     {[](auto& gpu) { gpu.deviceType = VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU; }})});
     const auto chosen = [&](Habits habits) {
         habits.by_hand = true;
         Player player(rig, habits);

@@ -111,6 +111,15 @@ TEST_CASE("random layer tables match the reference, however they are tiled", "[l
     }
 }
 
+TEST_CASE("the layers match the reference at 16 and 64 lanes", "[layers][widths]") {
+    const Gpu gpu(posing_as(GENERATE(xe2, radeon), Backend::fp16));
+    std::mt19937 random = seeded(1);
+    const LayerTarget target = layer_target(gpu.context(), gpu.target());
+    const Model lite = with_weights(read_model(model_file(Preset::lite)).layers, random);
+    REQUIRE((target.has_subgroup_sums && !LayerGraph(lite).vectors().empty()));
+    check_table(gpu, lite, target, false, random);
+}
+
 TEST_CASE("preset lite's layers match the reference with each kind of GPU's tilings", "[layers]") {
     const auto [backend, family, lanes] =
         GENERATE(std::tuple(Backend::fp16, GpuFamily::general, 64U), std::tuple(Backend::fp32, GpuFamily::general, 32U),

@@ -28,8 +28,8 @@ const Model& model() {
 class Rig {
 public:
     /// `packed_for` is the GPU's own target unless given.
-    explicit Rig(Backend backend, std::optional<Target> packed_for = std::nullopt)
-        : gpu_(backend),
+    explicit Rig(const DeviceOptions& options, std::optional<Target> packed_for = std::nullopt)
+        : gpu_(options),
           packed_(pack_transformer(model(), packed_for.value_or(gpu_.target()))),
           transformer_(gpu_.context(), gpu_.target(), packed_),
           weights_(gpu_.upload(packed_.words)),
@@ -124,7 +124,7 @@ constexpr auto emulated_head = std::to_array<uint32_t>({
 TEST_CASE("every block and the head match plain code") {
     const Backend backend = GENERATE(from_range(all_backends));
     DYNAMIC_SECTION(backend_name(backend)) {
-        Rig rig(backend);
+        Rig rig({backend});
         const Transformer::Kernels kernels = rig.transformer().build_all();
         const auto kernel = [&](size_t step) -> auto& {
             return kernels.at(static_cast<size_t>(transformer_steps.at(step).kind));
@@ -143,20 +143,37 @@ TEST_CASE("every block and the head match plain code") {
 TEST_CASE("the tilings of real GPUs match plain code") {
     const auto [backend, step] =
         GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
-    Rig rig(backend);
+    Rig rig({backend});
     Target real = rig.gpu().target();
-    if (real.has_matrices()) real.matrix_size = glsl::WINDOW_TOKENS;
+    if (real.has_matrices()) real.matrix = MatrixShape::cube(glsl::WINDOW_TOKENS);
     const BlockKind kind = transformer_steps.at(step).kind;
-    BlockTiling tiling =
-        transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia))[static_cast<size_t>(kind)];
+    real.subgroup_size = 32;
+    BlockTiling tiling = transformer_table(real, GENERATE(GpuFamily::general, GpuFamily::nvidia),
+                                           rig.gpu().context().limits())[static_cast<size_t>(kind)];
     tiling.rolled = true;
     // What is left is the form that a driver with another layout runs.
     tiling.fragments = false;
     rig.check(step, rig.transformer().build(kind, tiling));
 }
 
+TEST_CASE("other GPUs' tilings and subgroups match plain code", "[widths]") {
+    constexpr OtherGpu narrow{"16 lanes", VK_DRIVER_ID_MESA_RADV, 16, MatrixShape::cube(8)};
+    const auto [other, backend] = GENERATE_COPY(
+        table<OtherGpu, Backend>({{narrow, Backend::coopmat}, {radeon, Backend::coopmat}, {xe2, Backend::fp16}}));
+    CAPTURE(other.name);
+    Rig rig(posing_as(other, backend));
+    const BlockTable table =
+        transformer_table(rig.gpu().target(), gpu_family(other.driver), rig.gpu().context().limits());
+    for (const size_t step : {size_t{0}, head_step - 2, head_step}) {
+        const BlockKind kind = transformer_steps.at(step).kind;
+        BlockTiling tiling = table.at(static_cast<size_t>(kind));
+        tiling.rolled = true;
+        rig.check(step, rig.transformer().build(kind, tiling));
+    }
+}
+
 TEST_CASE("every way to sum the crossed products matches plain code") {
-    Rig rig(Backend::fp16);
+    Rig rig({Backend::fp16});
     const auto [crossing, buffered] =
         GENERATE(std::pair(glsl::CROSS_IN_OWN_SUMS, true), std::pair(glsl::CROSS_BY_FLIPS, false));
     const BlockTiling tiling{
@@ -165,9 +182,9 @@ TEST_CASE("every way to sum the crossed products matches plain code") {
 }
 
 TEST_CASE("the kernels on fragments match plain code") {
-    const Target nvidia = make_target({true, true, 32, 16}, Backend::coopmat);
-    Rig rig(Backend::coopmat, nvidia);
-    const BlockTable table = transformer_table(nvidia, GpuFamily::nvidia);
+    const Target nvidia = make_target({true, true, 32, MatrixShape::cube(16)}, Backend::coopmat);
+    Rig rig({Backend::coopmat}, nvidia);
+    const BlockTable table = transformer_table(nvidia, GpuFamily::nvidia, rig.gpu().context().limits());
     for (const size_t step : {size_t{0}, size_t{1}, first_middle, head_step - 2, head_step - 1, head_step}) {
         const BlockKind kind = transformer_steps.at(step).kind;
         const BlockTiling tiling = table.at(static_cast<size_t>(kind));
@@ -182,11 +199,11 @@ TEST_CASE("every table fits the least that its GPUs offer") {
     const VkPhysicalDeviceLimits least{.maxComputeSharedMemorySize = 32768,
                                        .maxComputeWorkGroupInvocations = 256,
                                        .maxComputeWorkGroupSize = {256, 256, 64}};
-    const Capabilities offered{true, true, GENERATE(8U, 16U, 32U, 64U), GENERATE(8U, 16U)};
+    const Capabilities offered{true, true, GENERATE(8U, 16U, 32U, 64U), MatrixShape::cube(GENERATE(8U, 16U))};
     const Target target = make_target(offered, GENERATE(from_range(all_backends)));
-    const BlockTable table = transformer_table(target, GENERATE(GpuFamily::general, GpuFamily::software));
+    const BlockTable table = transformer_table(target, static_cast<GpuFamily>(GENERATE(range(0, 5))), least);
     for (size_t kind = 0; kind < block_kinds; ++kind) {
-        CAPTURE(target.backend, target.subgroup_size, target.matrix_size, kind);
+        CAPTURE(target.backend, target.subgroup_size, target.matrix.k, kind);
         CHECK(fits(static_cast<BlockKind>(kind), table[kind], target, least));
     }
 }

@@ -114,19 +114,26 @@ Tensor check_dispatch(const Tiling& tiling, const Model& model, const Activation
     return x;
 }
 
-void check_trunk(Backend backend, GpuFamily family) {
-    const Gpu gpu(backend);
+std::span<const Tiling> table_of(const Gpu& gpu, GpuFamily family) {
+    return unet_table({gpu.target(), gpu.context().properties()}, family);
+}
+
+// The deepest level is 1x1, 5x1 and 1x3 tokens, and the levels above it end inside a tile.
+constexpr std::array<VkExtent2D, 3> outputs{{{32, 32}, {601, 97}, {128, 257}}};
+
+void check_trunk(const Gpu& gpu, GpuFamily family, std::span<const VkExtent2D> sizes = outputs) {
+    const Backend backend = gpu.target().backend;
     std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
     const Model model = random_trunk(random);
     // Another stage's weights come first.
     PackedWeights packed(12, ~0U);
-    const Unet unet(gpu.context(), model, gpu.target(), packed, unet_table(gpu.target(), family));
+    const Unet unet(gpu.context(), model, gpu.target(), packed, table_of(gpu, family));
     const vk::Buffer weights = gpu.upload(packed);
-    const LaneOrder order(gpu.context(), gpu.target(), weights);
-    gpu.run([&](const vk::Commands& commands) { order.record(commands); });
+    const LaneOrder order(gpu.context(), gpu.target());
+    const auto ordering = order.attach(weights);
+    gpu.run([&](const vk::Commands& commands) { order.record(commands, ordering); });
 
-    // The deepest level is 1x1, 5x1 and 1x3 tokens, and the levels above it end inside a tile.
-    for (const VkExtent2D output : {VkExtent2D{32, 32}, VkExtent2D{601, 97}, VkExtent2D{128, 257}}) {
+    for (const VkExtent2D output : sizes) {
         CAPTURE(backend_name(backend), family, output.width, output.height);
         const UnetPlan plan(output);
         const Tensor tokens = random_tensor(plan.level0, unet_layers[0].shape.inputs, random);
@@ -149,21 +156,30 @@ void check_trunk(Backend backend, GpuFamily family) {
     }
 }
 
-// Lavapipe cannot run the tables for 16x16 matrices, which tools/tune checks on a GPU.
 TEST_CASE("Each coopmat dispatch, and the whole trunk, match the reference", "[trunk][coopmat]") {
-    check_trunk(Backend::coopmat, GpuFamily::general);
+    check_trunk(Gpu(Backend::coopmat), GpuFamily::general);
 }
 
 TEST_CASE("Each fp16 dispatch, and the whole trunk, match the reference", "[trunk][fp16]") {
-    check_trunk(Backend::fp16, GpuFamily::general);
+    check_trunk(Gpu(Backend::fp16), GpuFamily::general);
 }
 
 TEST_CASE("Each fp32 dispatch, and the whole trunk, match the reference", "[trunk][fp32]") {
-    check_trunk(Backend::fp32, GpuFamily::general);
+    check_trunk(Gpu(Backend::fp32), GpuFamily::general);
 }
 
 TEST_CASE("NVIDIA's fp16 table matches the reference too", "[trunk][nvidia]") {
-    check_trunk(Backend::fp16, GpuFamily::nvidia);
+    check_trunk(Gpu(Backend::fp16), GpuFamily::nvidia);
+}
+
+TEST_CASE("The trunk matches the reference with other GPUs' matrices and subgroups", "[trunk][widths]") {
+    const auto [other, backend] = GENERATE(table<OtherGpu, Backend>({{arc, Backend::coopmat},
+                                                                     {xe2, Backend::coopmat},
+                                                                     {radeon, Backend::coopmat},
+                                                                     {xe2, Backend::fp16},
+                                                                     {radeon, Backend::fp16}}));
+    CAPTURE(other.name);
+    check_trunk(Gpu(posing_as(other, backend)), gpu_family(other.driver), std::span(outputs).first(1));
 }
 
 TEST_CASE("Skip 0 rounds to the nearest byte, and stays finite", "[trunk][bytes]") {
@@ -184,7 +200,7 @@ TEST_CASE("Skip 0 rounds to the nearest byte, and stays finite", "[trunk][bytes]
         layer.bias[channel] = to_half(cases[channel % cases.size()].first);
     }
     PackedWeights packed;
-    const Unet unet(gpu.context(), model, gpu.target(), packed, unet_table(gpu.target(), GpuFamily::software).first(1));
+    const Unet unet(gpu.context(), model, gpu.target(), packed, table_of(gpu, GpuFamily::software).first(1));
     const vk::Buffer weights = gpu.upload(packed);
     const UnetPlan plan({32, 32});
     const Activations activations(gpu, plan, Tensor(plan.level0, layer.inputs));
@@ -198,23 +214,41 @@ TEST_CASE("Skip 0 rounds to the nearest byte, and stays finite", "[trunk][bytes]
     }
 }
 
-TEST_CASE("The tables run every layer once, at every subgroup size", "[trunk]") {
-    const Backend backend = GENERATE(from_range(all_backends));
-    using Gpus = std::pair<GpuFamily, uint32_t>;
-    const auto [family, subgroup_size] =
-        GENERATE(Gpus{GpuFamily::general, 8}, Gpus{GpuFamily::general, 16}, Gpus{GpuFamily::general, 32},
-                 Gpus{GpuFamily::general, 64}, Gpus{GpuFamily::nvidia, 32}, Gpus{GpuFamily::software, 8});
-    const uint32_t matrix_size = std::min(subgroup_size, GENERATE(8U, 16U));
-    const Target target = make_target({true, true, subgroup_size, matrix_size}, backend);
-    uint32_t next = 0;
-    for (const Tiling& tiling : unet_table(target, family)) {
-        CAPTURE(backend_name(backend), subgroup_size, matrix_size, tiling.layer);
-        CHECK(tiling.layer == next);
-        CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);
-        CHECK(fits(tiling, TeamShape(target, subgroup_size)));
-        next = tiling.last_layer() + 1;
+TEST_CASE("Any driver, subgroup size and matrix shape gets a table that fits, and runs every layer once", "[trunk]") {
+    const auto family = static_cast<GpuFamily>(GENERATE(range(0, 5)));
+    const uint32_t lanes = GENERATE(8U, 16U, 32U, 64U);
+    const vk::Properties gpu{.core = {.limits = {.maxComputeSharedMemorySize = 32768,
+                                                 .maxComputeWorkGroupInvocations = 1024,
+                                                 .maxComputeWorkGroupSize = {1024}}},
+                             .subgroup = {.subgroupSize = lanes},
+                             .subgroup_sizes = {.maxComputeWorkgroupSubgroups = 32}};
+    for (const MatrixShape& matrix : matrix_shapes) {
+        if (lanes < matrix.m) continue;
+        for (const Backend backend : all_backends) {
+            const TeamShape shape(make_target({true, true, lanes, matrix}, backend), gpu);
+            uint32_t next = 0;
+            for (const Tiling& tiling : unet_table(shape, family)) {
+                CAPTURE(backend_name(backend), family, lanes, matrix.m, matrix.n, matrix.k, tiling.layer);
+                CHECK(tiling.layer == next);
+                CHECK_FALSE(unet_layers[tiling.last_layer()].always_fused);
+                CHECK(fits(tiling, shape));
+                next = tiling.last_layer() + 1;
+            }
+            CHECK(next == unet_layers.size());
+        }
     }
-    CHECK(next == unet_layers.size());
+}
+
+TEST_CASE("Each family's own GPUs get its own tables", "[trunk]") {
+    const auto [family, lanes, matrix] = GENERATE(table<GpuFamily, uint32_t, MatrixShape>(
+        {{GpuFamily::nvidia, 32, MatrixShape::cube(16)}, {GpuFamily::intel, 32, {}}, {GpuFamily::software, 8, {}}}));
+    const Gpu gpu(Backend::fp32);
+    vk::Properties properties = gpu.context().properties();
+    properties.subgroup.subgroupSize = lanes;
+    for (const Backend backend : std::span(all_backends).first(matrix.k != 0 ? 3 : 2)) {
+        const TeamShape shape(make_target({true, true, lanes, matrix}, backend), properties);
+        CHECK(unet_table(shape, family).data() != unet_table(shape, GpuFamily::general).data());
+    }
 }
 
 TEST_CASE("The plan pads level 0 and fits the trunk of a 4K frame in 45 MiB of temporaries", "[trunk]") {
