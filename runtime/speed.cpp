@@ -27,9 +27,9 @@ struct Share {
 
 // From docs/figures.md. M's are rounded up, and are those on matrices.
 Share share_of(Preset preset, Backend backend) {
-    if (preset == Preset::m) return {8, 1.7};
+    if (preset == Preset::m) return {8, 1.5};
     if (preset != Preset::lite) return {1, 1};
-    return backend == Backend::coopmat ? Share{0.65, 0.82} : Share{backend == Backend::fp16 ? 0.25 : 0.19, 0.66};
+    return backend == Backend::coopmat ? Share{0.65, 0.71} : Share{backend == Backend::fp16 ? 0.25 : 0.19, 0.58};
 }
 
 struct Memory {

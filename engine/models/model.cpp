@@ -40,14 +40,28 @@ static_assert(sizeof(Header) + max_layers * sizeof(Row) + max_data_bytes <= max_
 
 /// What a header's `network` and `stages` may say together, and the kind of stage that they name.
 struct Pairing {
+    uint32_t network;
     uint32_t first_version;
     uint32_t stages;
     StageKindId kind;
 };
 
-/// In the order of NetworkKind.
-constexpr std::array<Pairing, 3> pairings{
-    {{1, 1, StageKindId::decoding}, {1, 1, StageKindId::fine}, {2, 2, StageKindId::lite}}};
+constexpr auto pairings = std::to_array<Pairing>({{1, 1, 1, StageKindId::decoding},
+                                                  {1, 1, 3, StageKindId::second_look},
+                                                  {2, 1, 1, StageKindId::fine},
+                                                  {3, 2, 2, StageKindId::lite}});
+
+StageKindId stages_of(const Header& header) {
+    std::string known;
+    for (const Pairing& pairing : pairings) {
+        if (pairing.network != header.network || pairing.first_version > header.version) continue;
+        if (pairing.stages == header.stages) return pairing.kind;
+        known += (known.empty() ? "" : " or ") + std::to_string(pairing.stages);
+    }
+    if (known.empty())
+        refuse_model("has network " + std::to_string(header.network) + ", which this release does not know");
+    refuse_model("has stages version " + std::to_string(header.stages) + ", but its network runs only with " + known);
+}
 
 size_t row_bytes(const Header& header) {
     return header.version == 1 ? offsetof(Row, source) : sizeof(Row);
@@ -75,13 +89,7 @@ Header read_header(std::span<const std::byte> file) {
     if (!within(header.version, format_version)) {
         refuse_model("has format version " + std::to_string(header.version) + ", but this release reads only 1 and 2");
     }
-    if (!within(header.network, pairings.size()) || header.version < pairings[header.network - 1].first_version) {
-        refuse_model("has network " + std::to_string(header.network) + ", which this release does not know");
-    }
-    if (const uint32_t stages = pairings[header.network - 1].stages; header.stages != stages) {
-        refuse_model("has stages version " + std::to_string(header.stages) + ", but its network runs only with " +
-                     std::to_string(stages));
-    }
+    std::ignore = stages_of(header);
     if (header.layers > max_layers || header.data_bytes > max_data_bytes) {
         refuse_model("is past the limit of 256 layers and 64 MiB");
     }
@@ -255,7 +263,7 @@ NetworkKind network_of(std::span<const std::byte> file) {
 Model read_model(std::span<const std::byte> file) {
     const Header header = read_header(file);
     TensorReader tensors(file.last(header.data_bytes));
-    Model model{.network = network_of(file), .stages = pairings[header.network - 1].kind};
+    Model model{.network = network_of(file), .stages = stages_of(header)};
     for (size_t i = 0; i < header.layers; ++i) {
         const auto row = read_at<Row>(file, sizeof(Header) + i * row_bytes(header), row_bytes(header));
         Layer layer = read_layer(header, row, tensors);

@@ -19,7 +19,9 @@ glsl::ivec2 origin(const std::optional<ImageRegion>& image) {
 
 uint32_t flags(const UpscalerDesc& desc, const Frame& frame) {
     const auto flag = [](bool on, uint32_t bit) { return on ? bit : 0; };
-    return flag(desc.hdr, glsl::FLAG_HDR) | flag(format_traits(frame.colour.format).srgb, glsl::FLAG_SRGB_COLOUR) |
+    return flag(desc.hdr, glsl::FLAG_HDR) |
+           flag(format_traits(frame.output.format).largest > 1, glsl::FLAG_WIDE_OUTPUT) |
+           flag(format_traits(frame.colour.format).srgb, glsl::FLAG_SRGB_COLOUR) |
            flag(desc.depth_inverted, glsl::FLAG_DEPTH_INVERTED) |
            flag(!desc.motion_at_render_size, glsl::FLAG_OUTPUT_SIZE_MOTION) |
            flag(frame.bias_current.has_value(), glsl::FLAG_MASK) | flag(!frame.depth, glsl::FLAG_NO_DEPTH) |

@@ -20,6 +20,7 @@ struct StageKind {
     uint32_t token_channels = 0;  ///< `embed` makes them of a token's features
     uint32_t head_inputs = 0;     ///< `head` makes a token's controls of them
     bool has_hidden = false;      ///< `up0.a` comes before the head
+    bool has_look = false;        ///< `look.a` and `look.b` come after it, for each quad
 
     // Memory, in bytes for each token of its level. Without these the trunk has a buffer of its own for the features,
     // and turns them into controls there.
@@ -36,9 +37,15 @@ struct StageKind {
         return {"head", 1, head_inputs, head_inputs != 0 ? 4 * controls : 0, Activation::none};
     }
 
-    /// Those of the three that it has.
+    [[nodiscard]] constexpr std::array<LayerShape, 2> look() const {
+        const uint32_t outputs = has_look ? glsl::LOOK_CHANNELS : 0;
+        return {{{"look.a", 1, glsl::PIXEL_FEATURES + controls, outputs},
+                 {"look.b", 1, outputs, outputs, Activation::none}}};
+    }
+
+    /// Those of them that it has.
     [[nodiscard]] std::vector<LayerShape> layers() const {
-        std::vector all{embed(), hidden(), head()};
+        std::vector all{embed(), hidden(), head(), look()[0], look()[1]};
         std::erase_if(all, [](const LayerShape& shape) { return shape.outputs == 0; });
         return all;
     }
@@ -55,6 +62,13 @@ inline constexpr StageKind decoding_stages{.input_kernel = "input",
                                            .has_hidden = true,
                                            .token_bytes = 2 * glsl::TOKEN_CHANNELS,
                                            .decoded_bytes = glsl::DECODED_CHANNELS};
+
+/// The same, and its head sees the features of each quad's pixels again, which gives it two controls for each.
+inline constexpr StageKind second_look_stages = [] {
+    StageKind kind = decoding_stages;
+    kind.has_look = true;
+    return kind;
+}();
 
 /// No layers, and two more controls for each pixel.
 inline constexpr StageKind fine_stages{.input_kernel = "input",
@@ -73,7 +87,7 @@ inline constexpr StageKind lite_stages{.input_kernel = "lite_input",
                                        .token_bytes = 2 * glsl::TOKEN_CHANNELS};
 
 [[nodiscard]] constexpr const StageKind& stage_kind(StageKindId id) {
-    return *std::array{&decoding_stages, &fine_stages, &lite_stages}.at(static_cast<size_t>(id));
+    return *std::array{&decoding_stages, &fine_stages, &lite_stages, &second_look_stages}.at(static_cast<size_t>(id));
 }
 
 }  // namespace d4r::engine

@@ -54,6 +54,20 @@ Layer in_chunks(const Layer& embed) {
     return result;
 }
 
+/// As shaders/stages/second_look.glsl takes them.
+std::vector<uint32_t> look_constants(const Model& model, const StageKind& kind) {
+    std::vector<uint32_t> words;
+    if (!kind.has_look) return words;
+    for (const LayerShape& shape : kind.look()) {
+        const Layer& layer = model.convolution(shape);
+        for (const std::vector<uint16_t>* halves : {&layer.weights, &layer.bias}) {
+            for (size_t i = 0; i < halves->size(); i += 2)
+                words.push_back((*halves)[i] | uint32_t{(*halves)[i + 1]} << 16U);
+        }
+    }
+    return words;
+}
+
 size_t density(const glsl::StageConstants& constants) {
     return std::ranges::max(constants.step) < glsl::DENSE_STEP ? 0 : 1;
 }
@@ -65,6 +79,7 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
     : kind_(&stage_kind(model.stages)),
       caps_(caps.only(kind_->uses)),
       tiling_(tiling.value_or(choose_tiling(context, caps_))),
+      look_constants_(look_constants(model, *kind_)),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
@@ -83,7 +98,8 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
     input_ = build(kind_->input_kernel, tiling_.input_rows, {embed_weights, embeds ? VK_TRUE : VK_FALSE});
 }
 
-Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants) const {
+Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants,
+                                std::span<const uint32_t> weights) const {
     const std::array shape = caps_.has_matrices() ? std::array{caps_.matrix.m, caps_.matrix.n}
                                                   : std::array{rows, 4 * glsl::TILE_WIDTH * rows};
     const auto pipeline = [&](VkBool32 dense) {
@@ -92,6 +108,8 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initi
             {caps_.matrix.k, lanes(layout_.context(), caps_), shape[0], shape[1], tiling_.lane_tokens, dense},
             caps_.subgroup_size};
         desc.constants.insert(desc.constants.end(), constants);
+        if (!weights.empty()) desc.constants.resize(glsl::FIRST_LOOK_CONSTANT);
+        desc.constants.insert(desc.constants.end(), weights.begin(), weights.end());
         return vk::Pipeline(layout_, desc);
     };
     return {pipeline(VK_FALSE), pipeline(VK_TRUE)};
@@ -101,9 +119,11 @@ void Stages::prepare(bool upscale_alpha) {
     Pipelines& pipelines = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipelines.front().handle() == VK_NULL_HANDLE) {
         const char* output = layout_.context().has_format_features2() ? "" : "_typed";
-        pipelines = build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows,
-                          {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE,
-                           kind_->controls == glsl::FINE_CONTROLS ? VK_TRUE : VK_FALSE});
+        pipelines =
+            build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows,
+                  {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE,
+                   kind_->controls == glsl::FINE_CONTROLS ? VK_TRUE : VK_FALSE, kind_->has_look ? VK_TRUE : VK_FALSE},
+                  look_constants_);
     }
 }
 

@@ -57,12 +57,13 @@ private:
     /// For frames with few render samples, and for any; glsl::DENSE_STEP divides them.
     using Pipelines = std::array<vk::Pipeline, 2>;
 
-    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows,
-                                  std::initializer_list<uint32_t> constants) const;
+    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants,
+                                  std::span<const uint32_t> weights = {}) const;
 
     const StageKind* kind_;
     Capabilities caps_;
     StageTiling tiling_;
+    std::vector<uint32_t> look_constants_;
     uint32_t hidden_weights_ = 0;
     uint32_t head_weights_ = 0;
     vk::Sampler bilinear_;

@@ -130,7 +130,7 @@ enum { D4R_PRESET_AUTO = 0, D4R_PRESET_E = 1, D4R_PRESET_F = 2, D4R_PRESET_M = 3
 enum { D4R_BACKEND_AUTO = 0, D4R_BACKEND_FP32 = 1, D4R_BACKEND_FP16 = 2, D4R_BACKEND_COOPMAT = 3 };
 
 enum {
-    D4R_FLAG_HDR = 1,                   /* colour is linear and unbounded; else it is from 0 to 1, as sRGB or PQ */
+    D4R_FLAG_HDR = 1,                   /* colour is linear and unbounded; else white is 1, as in sRGB or PQ */
     D4R_FLAG_MOTION_AT_OUTPUT_SIZE = 2, /* else at the render size */
     D4R_FLAG_MOTION_JITTERED = 4,       /* the vectors hold the previous jitter less this one */
     D4R_FLAG_DEPTH_INVERTED = 8,        /* near is 1 */

@@ -9,5 +9,5 @@ bool has(uint flag) { return (frame.flags & flag) != 0; }
 
 // An HDR picture has the game's exposure and tone mapping still before it, so white is what they expose to 1.
 vec3 in_game_units(vec3 perceptual) {
-    return has(FLAG_HDR) ? min(perceptual * perceptual / exposure.blend, frame.output_limit) : perceptual;
+    return has(FLAG_HDR) ? min(perceptual * perceptual * exposure.correction / exposure.blend, frame.output_limit) : perceptual;
 }

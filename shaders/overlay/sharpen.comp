@@ -36,6 +36,6 @@ void main() {
     const vec3 slack = frame.sharpness * OVERSHOOT * (high - low);
     const vec3 change = clamp(frame.sharpness * GAIN * detail, low - slack, high + slack);
     const vec3 colour = has(FLAG_HDR) ? own.rgb + (own.rgb + TOE / exposure.blend) * (exp2(change) - 1)
-                                      : min(own.rgb + change, 1);
+                                      : min(own.rgb + change, exposure.curved != 0 ? frame.output_limit : 1);
     write_output(frame.output_origin + pixel, vec4(clamp(colour, 0, frame.output_limit), own.a));
 }

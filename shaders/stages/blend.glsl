@@ -1,6 +1,7 @@
 // The body of both reconstructions: blends the warped history with a filter of the new samples, as the controls say.
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
+const float OVERSHOOT = 0.45;
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
 layout(constant_id = 6) const uint HIDDEN_WEIGHTS = 0;
@@ -25,10 +26,13 @@ struct Controls {
 
 // The kernel defines these. The whole workgroup calls the first two, with the tile free, and it is free after the second.
 void load_tokens();
-Controls predict_controls();
+void run_head();
+Controls quad_controls(Window window, Range range, vec4 reads[4], bool valid);
 void filter_samples(Window window, vec2 was, Controls controls, float detail, out vec4 filtered[4]);
 
 float fourth_channel(vec3 working, float alpha) { return alpha; }
+float sample_lightness(vec4 working) { return lightness(working.rgb); }
+void note_clipping() {}
 
 // For each axis, the square root of the exponent at a distance of one render pixel.
 vec2 filter_narrowness(Controls controls) { return exp2(0.5 * clamp(controls.narrowness, -3, 1.5) + 1); }
@@ -36,7 +40,7 @@ vec2 filter_narrowness(Controls controls) { return exp2(0.5 * clamp(controls.nar
 // Bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
 void warp_history(vec2 start, vec2 motion, vec2 sharpen, vec4 reads[4], out vec3 warped[4]) {
     const vec2 variance = fract(motion) * (1 - fract(motion));
-    const vec2 second = sharpen * variance;
+    const vec2 second = min(sharpen, 0.5 + 2 * variance) * variance;
     const vec2 third = 0.25 * variance * (1 - 2 * fract(motion));
     const vec2 fourth = 0.95 * variance * variance;
     const vec2 inner = -second - 4 * fourth;
@@ -75,15 +79,18 @@ void reconstruct(bool corrects) {
     vec4 reads[4];
     [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(start + vec2(pixel_of(n)));
 
-    const Controls controls = predict_controls();
-    if (quad == own_quad()) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
+    run_head();
     const Window window = finish_patch(samples, quad);
     const Range range = window_range(window);
+    const Controls controls = quad_controls(window, range, reads, trust > 0);
+    if (quad == own_quad()) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
     const float detail = trust * controls.detail;
     vec4 filtered[4];
     filter_samples(window, start + 0.5, controls, detail, filtered);
     vec3 olds[4];
-    warp_history(start, motion, 1 / (1 + exp2(1 - controls.sharpen)), reads, olds);
+    // A stretched history is read between its texels, even at rest.
+    const vec2 shift = has(FLAG_RESIZED) ? start * frame.pixel_uv * vec2(imageSize(new_history)) - 0.5 : motion;
+    warp_history(start, shift, 1 / (1 + exp2(1 - controls.sharpen)), reads, olds);
 
     const vec4 low = range.low;
     const vec4 high = range.high;
@@ -92,8 +99,8 @@ void reconstruct(bool corrects) {
     const float decay = sigmoid(controls.decay + 3);
     const float restrain = sigmoid(controls.restrain - 2);
     const float prior = exp2(clamp(controls.prior + 1, -6, 5));
-    const vec3 peak = max(high.rgb, old_peak);
-    const vec3 limit = peak * (1.5 - 0.5 * peak);
+    const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1);
+    const vec3 least = min(high.rgb, STEP);  // a pixel that is 0 is known to be black, and needs no repair
     vec4 blends[4], corrected[4];
     vec4 alphas = vec4(1);
     [[unroll]] for (uint n = 0; n < 4; ++n) {
@@ -114,9 +121,9 @@ void reconstruct(bool corrects) {
         const vec4 current = share * near + fresh * filtered[n];
         const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
                             (kept - clamped + fresh * detail) * olds[n];
-        blends[n] = vec4(min(clamp(colour, 0, 1), limit), clamp((gathered + added) / MAX_WEIGHT, 0, 1));
+        blends[n] = vec4(min(max(colour, least), limit), clamp((gathered + added) / MAX_WEIGHT, 0, 1));
         const vec3 correction = 0.125 * controls.correction[n] * (high.rgb - low.rgb);
-        corrected[n] = vec4(min(clamp(colour + correction, 0, 1), limit), 0);
+        corrected[n] = vec4(min(max(colour + correction, least), limit), 0);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
             const float old = textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x;

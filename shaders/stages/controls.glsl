@@ -2,6 +2,8 @@
 
 // Preset M's controls. They also correct what is shown, which therefore differs from the history.
 layout(constant_id = 9) const bool FINE = false;
+// The second look turns the U-Net's into such controls.
+layout(constant_id = 10) const bool LOOKS_AGAIN = false;
 
 layout(set = 0, binding = BIND_RESULT) restrict readonly buffer Skip { uvec2 skip[]; };
 layout(set = 0, binding = BIND_RESULT) restrict readonly buffer Fine { uvec4 fine_controls[]; };
@@ -44,18 +46,21 @@ void load_tokens() {
     }
 }
 
-Controls predict_controls() {
-    if (!FINE) {
-        const uint hidden = TOKENS * token_pitch(4 * CONTROLS);
-        multiply(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS, 0, hidden);
-        multiply(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS, hidden, 0);
-        barrier();
-        control_groups = uvec4[](tile[quad_groups(CONTROLS)], tile[quad_groups(CONTROLS) + 1], uvec4(0));
-        barrier();
-    }
+void run_head() {
+    if (FINE) return;
+    const uint hidden = TOKENS * token_pitch(4 * CONTROLS);
+    multiply(DECODED_CHANNELS, DECODED_CHANNELS, true, HIDDEN_WEIGHTS, 0, hidden);
+    multiply(DECODED_CHANNELS, 4 * CONTROLS, false, HEAD_WEIGHTS, hidden, 0);
+    barrier();
+    control_groups = uvec4[](tile[quad_groups(CONTROLS)], tile[quad_groups(CONTROLS) + 1], uvec4(0));
+    barrier();
+}
+
+Controls quad_controls(Window window, Range range, vec4 reads[4], bool valid) {
+    if (LOOKS_AGAIN) look_again(pixel_features(window, measure_contrast(range), reads, valid), control_groups);
     vec2 pairs[FINE_CONTROLS / 2];
     [[unroll]] for (uint i = 0; i < FINE_CONTROLS / 2; ++i) pairs[i] = unpackHalf2x16(control_groups[i / 4][i % 4]);
-    const vec4 keep = FINE ? pairs[1].y + vec4(pairs[8], pairs[9]) : vec4(pairs[1].y);
+    const vec4 keep = FINE || LOOKS_AGAIN ? pairs[1].y + vec4(pairs[8], pairs[9]) : vec4(pairs[1].y);
     return Controls(pairs[0], pairs[1].x, keep, pairs[2].x, pairs[2].y, pairs[3].x, sigmoid(pairs[3].y), pairs[4].xx,
                     pairs[4].y, pairs[5].x, pairs[5].y, vec4(pairs[6], pairs[7]), vec4(pairs[10], pairs[11]));
 }

@@ -13,6 +13,8 @@ const float KEY = 0.14;          // what the metered luminance is exposed to
 const float HIGHLIGHT = 8;       // in square roots: samples count up to 64 times the frame's level
 const float ADAPTATION = 0.06;   // of the way to the metered value, in each frame
 const float HUGE_JUMP = 4;       // stops
+const float LEEWAY = 32;         // how far the exposure that a game gives may be from the metered one
+const float OVER_WHITE_EXPOSURE = 0.5;
 const float LEAST_USABLE = 1e-12;
 const float MOST_USABLE = 1e12;
 
@@ -45,13 +47,17 @@ vec2 workgroup_sum(vec2 value) {
 
 // The exposure for the colour as it is, or 0 for a black frame. It is a mean of square roots: a mean of logarithms
 // would follow the shadows and turn night into day, and a plain mean would follow the lamps.
-float meter() {
+float meter(out bool meets_over_white, out bool spoilt) {
     float roots[SAMPLES];
     vec2 sum = vec2(0);
+    bool over_white = false, valid = false;
     [[unroll]] for (uint i = 0; i < SAMPLES; ++i) {
         const uint cell = i * THREADS + gl_LocalInvocationIndex;
         const uvec2 texel = (2 * uvec2(cell % GRID, cell / GRID) + 1) * uvec2(frame.render_size) / (2 * GRID);
-        const float luma = dot(texelFetch(colour_image, frame.colour_origin + ivec2(texel), 0).rgb, vec3(.25, .5, .25));
+        const vec3 colour = texelFetch(colour_image, frame.colour_origin + ivec2(texel), 0).rgb;
+        const float luma = dot(colour, vec3(.25, .5, .25));
+        over_white = over_white || (usable(luma) && any(greaterThan(colour, vec3(WHITE_LIMIT))));
+        valid = valid || (luma >= 0 && luma < MOST_USABLE);
         roots[i] = usable(luma) ? sqrt(luma) : 0;  // black bars and broken values have no say
         sum += vec2(roots[i], usable(luma));
     }
@@ -61,35 +67,60 @@ float meter() {
         const float limit = HIGHLIGHT * sum.x / max(sum.y, 1);
         float limited = 0;
         [[unroll]] for (uint i = 0; i < SAMPLES; ++i) limited += min(roots[i], limit);
-        sum.x = workgroup_sum(vec2(limited, 0)).x;
+        const vec2 sums = workgroup_sum(vec2(limited, round == 0 ? valid : over_white));
+        sum.x = sums.x;
+        if (round == 0) spoilt = sums.y == 0;
+        meets_over_white = sums.y > 0;
     }
     return sum.y > 0 ? KEY * (sum.y / sum.x) * (sum.y / sum.x) : 0;
 }
 
 bool is_near(float a, float b) { return abs(log2(a / b)) < HUGE_JUMP; }
 
+// A part of the way, or all of a huge one.
+float adapt(float old, float wanted, bool reset) {
+    return !reset && is_near(wanted, old) ? old * pow(wanted / old, ADAPTATION) : wanted;
+}
+
+// Without the HDR flag a picture is blended as it is, until it turns out to hold values above white. Then it takes the
+// HDR curve until the next reset. The history starts again once, since it is in the other space.
+Exposure perceptual_exposure(bool reset, bool meets_over_white, bool spoilt) {
+    const bool was_curved = !reset && exposure.curved != 0;
+    const bool is_over_white = meets_over_white || (!reset && exposure.over_white != 0);
+    const bool curved = was_curved || (is_over_white && (frame.flags & FLAG_WIDE_OUTPUT) != 0);
+    const float scale = curved ? OVER_WHITE_EXPOSURE : 1;
+    return Exposure(scale, 1, scale, uint(reset || curved != was_curved), uint(curved), 0, 1, uint(spoilt));
+}
+
 void main() {
-    const bool hdr = (frame.flags & FLAG_HDR) != 0;
     float given = frame.fixed_exposure * frame.exposure_scale;
     if ((frame.flags & FLAG_GIVEN_EXPOSURE) != 0) {
         given = texelFetch(exposure_image, frame.exposure_origin, 0).x * frame.exposure_scale;
     }
-    const float metered = hdr && !usable(given) ? meter() * frame.pre_exposure : 0;
+    bool meets_over_white, spoilt;
+    const float metered = meter(meets_over_white, spoilt) * frame.pre_exposure;
     if (gl_LocalInvocationIndex != 0) return;
 
-    const bool reset = (frame.flags & FLAG_RESET) != 0 || finished_frame != frame.previous_frame;
-    if (!hdr) {
-        exposure = Exposure(1, 1, 1, uint(reset));
+    const bool reset = (frame.flags & FLAG_RESET) != 0 || finished_frame != frame.previous_frame ||
+                       exposure.spoilt != 0;
+    if ((frame.flags & FLAG_HDR) == 0) {
+        exposure = perceptual_exposure(reset, meets_over_white, spoilt);
         return;
     }
     const float old = reset ? 1 : exposure.stored;
     float current = old;
+    float correction = 1;
     if (usable(given)) {
-        current = given;
+        // A picture that the game will brighten or darken later would lie at one end of the history's 16 bits.
+        const float before = reset ? 1 : exposure.correction;
+        const float wanted = usable(metered) ? clamp(1, metered / given / LEEWAY, metered / given * LEEWAY) : before;
+        correction = abs(before / wanted - 1) < 0.01 ? wanted : adapt(before, wanted, reset);
+        current = given * correction;
     } else if (usable(metered)) {
-        current = !reset && is_near(metered, old) ? old * pow(metered / old, ADAPTATION) : metered;
+        current = adapt(old, metered, reset);
     }
     // After a huge jump the scene has more likely changed with the exposure than stayed as it was.
     const float blend = !reset && is_near(current, old) ? old : current;
-    exposure = Exposure(blend / frame.pre_exposure, blend == current ? 1 : current / blend, current, uint(reset));
+    exposure = Exposure(blend / frame.pre_exposure, blend == current ? 1 : current / blend, current, uint(reset),
+                        1, 0, correction, uint(spoilt));
 }

@@ -5,11 +5,14 @@ const float MASK_STRENGTH = 0.85;
 layout(constant_id = 6) const uint EMBED_WEIGHTS = 0;
 
 layout(set = 0, binding = BIND_TOKENS) restrict writeonly buffer Tokens { uvec4 tokens[]; };
+layout(set = 0, binding = BIND_NEW_EXPOSURE) writeonly buffer NextExposure { Exposure next_exposure; };
 layout(set = 0, binding = BIND_OLD_STATE) uniform sampler2D old_state;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) writeonly uniform image2D new_guide;
 layout(set = 1, binding = BIND_MASK) uniform texture2D mask_image;
 
 float fourth_channel(vec3 working, float alpha) { return lightness(working); }
+float sample_lightness(vec4 working) { return working.w; }
+void note_clipping() { next_exposure.over_white = 1; }
 
 float read_mask(vec2 position) {
     if (!has(FLAG_MASK)) return 0;
@@ -19,10 +22,6 @@ float read_mask(vec2 position) {
 
 // As the guide will hold it; an image store might round another way.
 vec2 round_to_half(vec2 value) { return unpackHalf2x16(packHalf2x16(value)); }
-
-uvec4 pack_group(vec4 first, vec4 second) {
-    return uvec4(packHalf2x16(first.xy), packHalf2x16(first.zw), packHalf2x16(second.xy), packHalf2x16(second.zw));
-}
 
 struct Past {
     vec2 motion;
@@ -49,30 +48,14 @@ Past follow(ivec2 quad, Surface surface, float mask) {
     return past;
 }
 
-// Differences count relative to the contrast of the window.
-struct Contrast {
-    Range range;
-    float middle;  // lightness
-    float gain;
-    float linear_gain;  // the same, for differences taken before the square root; 0 without a past
-};
-
-Contrast measure_contrast(Window window, Past past) {
-    const Range range = window_range(window);
-    const float darkest = lightness(range.low.rgb);
-    const float brightest = lightness(range.high.rgb);
-    const float middle = 0.5 * (darkest + brightest);
-    const float gain = 2 / (brightest - darkest + 0.04);
-    return Contrast(range, middle, gain, past.valid ? gain * 0.5 / middle : 0);
-}
-
 // How the colour of the middle sample differs from what the history expects, how far the mean of the history is outside
 // the window's range, how much the warp blurs, and how the samples' motions differ.
 vec4 doubts(Contrast contrast, vec3 error, vec3 mean, Past past, Surface surface) {
     const vec3 outside = abs(mean - clamp(mean, contrast.range.low.rgb, contrast.range.high.rgb));
+    const float gain = past.valid ? contrast.gain * 0.5 / contrast.middle : 0;  // for differences before the square root
     const vec2 blur = fract(past.motion) * (1 - fract(past.motion));
-    return vec4(3 * squash(contrast.linear_gain * (abs(error.r - error.g) + abs(error.b - error.g))),
-                4 * squash(contrast.linear_gain * (outside.r + outside.g + outside.b)), 4 * (blur.x + blur.y) - 1,
+    return vec4(3 * squash(gain * (abs(error.r - error.g) + abs(error.b - error.g))),
+                4 * squash(gain * (outside.r + outside.g + outside.b)), 4 * (blur.x + blur.y) - 1,
                 3 * squash(surface.split));
 }
 

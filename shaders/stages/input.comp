@@ -43,24 +43,14 @@ void describe_quad(out uvec4 features[FEATURES / GROUP]) {
     const vec3 expected = read_history(middle_in_history(quad, past.was)).rgb;
     const Window window = finish_patch(samples, quad);
     const vec4 middle_sample = window_sample(window, ivec2(0));
-    const Contrast contrast = measure_contrast(window, past);
+    const Contrast contrast = measure_contrast(window_range(window));
 
-    vec4 shapes, changes, closeness, gathered;
-    vec3 mean = vec3(0);
-    [[unroll]] for (uint n = 0; n < 4; ++n) {
-        float distance;
-        const float near = nearest_sample(window, pixel_of(n), distance).w;
-        const float old = past.valid ? lightness(olds[n].rgb) : near;
-        shapes[n] = 2 * squash(contrast.gain * (old - contrast.middle));
-        changes[n] = 3 * squash(contrast.gain * (near - old));
-        closeness[n] = 2 / (1 + 2 * distance) - 1;
-        gathered[n] = 3 * squash(4 * valid * olds[n].a) - 1;
-        mean += 0.25 * olds[n].rgb;
-    }
+    const uvec4 of_pixels[] = pixel_features(window, contrast, olds, past.valid);
+    const vec3 mean = 0.25 * (olds[0].rgb + olds[1].rgb + olds[2].rgb + olds[3].rgb);
     const float surprise = valid * squash(contrast.gain * (middle_sample.w - lightness(expected)));
 
-    features[0] = pack_group(shapes, changes);
-    features[1] = pack_group(closeness, gathered);
+    features[0] = of_pixels[0];
+    features[1] = of_pixels[1];
     features[2] = pack_group(vec4(4 * contrast.middle - 2, 2 - 0.08 * contrast.gain, 3 * surprise, 4 * abs(surprise) - 1),
                              doubts(contrast, middle_sample.rgb - expected, mean, past, surface));
     features[3] = pack_group(

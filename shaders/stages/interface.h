@@ -6,12 +6,15 @@ const uint MATRIX_TILE_HEIGHT = 2;  // on vectors it is specialised
 
 const uint FEATURES = 32;       // for each quad
 const uint CONTROLS = 16;       // for each quad, with its recurrent state
-const uint FINE_CONTROLS = 24;  // preset M adds two for each pixel
+const uint FINE_CONTROLS = 24;  // with two more for each pixel
 const uint LITE_FEATURES = 16;
 const uint LITE_CONTROLS = 16;
 const uint EMBED_CHUNK = 16;  // of a quad's features, which are embedded a chunk at a time
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
+const uint PIXEL_FEATURES = 16;  // the first ones, which the second look computes again
+const uint LOOK_CHANNELS = 16;
+const uint FIRST_LOOK_CONSTANT = 100;  // from this specialisation constant on, each is a pair of its weights
 
 // From this many render pixels for each output pixel, the stages need a larger tile of samples. It costs occupancy,
 // so they have pipelines with and without it.
@@ -50,8 +53,12 @@ const uint FLAG_MASK = 16;
 const uint FLAG_GIVEN_EXPOSURE = 32;
 const uint FLAG_RESET = 64;
 const uint FLAG_NO_DEPTH = 128;
-const uint FLAG_RESIZED = 256;  // the old images have another size, and are read stretched
-const uint MASK_CUT_BIT = 24;   // from here the flags hold how far the mask's limit is below 1, in 255ths
+const uint FLAG_RESIZED = 256;      // the old images have another size, and are read stretched
+const uint FLAG_WIDE_OUTPUT = 512;  // its format holds values above 1
+const uint MASK_CUT_BIT = 24;       // from here the flags hold how far the mask's limit is below 1, in 255ths
+
+// Without the HDR flag, values up to this are clipped to 1.
+const float WHITE_LIMIT = 1.02F;
 
 // Around a picture that does not fill its images, its edge is repeated this far, as the sampler would.
 const uint APRON = 32;
@@ -108,4 +115,8 @@ struct Exposure {
     float to_stored;  // from that space to the new history's
     float stored;     // the new history's exposure, for colour without pre-exposure
     uint reset;
+    uint curved;       // the working space is x / (1 + x), and not the value itself
+    uint over_white;   // set by the input stage if it had to clip a sample
+    float correction;  // by which `stored` is not the exposure that the game gave
+    uint spoilt;       // the frame has no valid colour, so the next one drops its history
 };

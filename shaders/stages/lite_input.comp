@@ -18,7 +18,7 @@ void main() {
     const vec3 expected = read_history(middle_in_history(quad, past.was)).rgb;
     const Window window = finish_patch(samples, quad);
     const vec4 middle_sample = window_sample(window, ivec2(0));
-    const Contrast contrast = measure_contrast(window, past);
+    const Contrast contrast = measure_contrast(window_range(window));
     const float surprise = valid * squash(contrast.gain * (middle_sample.w - lightness(expected)));
 
     embed_chunk(LITE_FEATURES, 0,

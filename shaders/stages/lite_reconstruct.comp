@@ -20,15 +20,19 @@ void load_tokens() {
     }
 }
 
-Controls predict_controls() {
+vec2 pairs[LITE_CONTROLS / 2];
+
+void run_head() {
     multiply(TOKEN_CHANNELS, 4 * LITE_CONTROLS, false, HEAD_WEIGHTS, TOKENS_AT, 0);
     barrier();
-    vec2 pairs[LITE_CONTROLS / 2];
     [[unroll]] for (uint group = 0; group < LITE_CONTROLS / GROUP; ++group) {
         const uvec4 bits = tile[quad_groups(LITE_CONTROLS) + group];
         [[unroll]] for (uint i = 0; i < 4; ++i) pairs[4 * group + i] = unpackHalf2x16(bits[i]);
     }
     barrier();
+}
+
+Controls quad_controls(Window window, Range range, vec4 reads[4], bool valid) {
     return Controls(pairs[0], 0, vec4(pairs[1], pairs[2]), pairs[3].x, pairs[3].y, pairs[4].x, 0, pairs[5], pairs[4].y,
                     pairs[6].x, pairs[6].y, vec4(pairs[7], 0, 0), vec4(0));
 }

@@ -6,6 +6,7 @@
 #include "stages/output.glsl"
 #include "stages/pixels.glsl"
 #include "stages/blend.glsl"
+#include "stages/second_look.glsl"
 #include "stages/controls.glsl"
 
 // A slanted Gaussian over the window, less `detail` times the history at the samples' places.
@@ -43,4 +44,4 @@ void filter_samples(Window window, vec2 was, Controls controls, float detail, ou
     barrier();  // keeps the compiler from starting the warp's reads while these are still in registers
 }
 
-void main() { reconstruct(FINE); }
+void main() { reconstruct(FINE || LOOKS_AGAIN); }

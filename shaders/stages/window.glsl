@@ -1,8 +1,10 @@
 // The 3x3 render samples around a quad's centre, in working space. A workgroup converts each sample once, in the tile.
-// The kernel defines what goes with a sample's colour:
+// The kernel defines what goes with a sample's colour, how to get its lightness, and what to do on clipping one:
 float fourth_channel(vec3 working, float alpha);
+float sample_lightness(vec4 working);
+void note_clipping();
 
-const float BRIGHTEST_EXPOSED = 65534;  // the most that 16 bits of x / (1 + x) can tell from infinity
+const float LARGEST_HALF = 65504;
 
 const uint EARLY_SAMPLES = 2;  // for each thread; from ratio 2 up that is all of them
 
@@ -39,17 +41,24 @@ ivec2 place_in_patch(ivec2 size, uint index) {
 
 vec4 read_colour(ivec2 texel) { return texelFetch(colour_image, frame.colour_origin + clamp_to_render(texel), 0); }
 
-vec4 to_working(vec4 value) {
+// Finite, and not negative.
+vec4 to_exposed(vec4 value) {
     value = mix(vec4(0), value, greaterThan(value, vec4(0)));  // also catches NaN
-    vec3 colour = value.rgb;
-    [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) colour = encode_srgb(colour);
-    if (has(FLAG_HDR)) {
-        colour = min(colour * exposure.blend, BRIGHTEST_EXPOSED);
+    [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) value.rgb = encode_srgb(value.rgb);
+    return vec4(min(value.rgb * exposure.blend, LARGEST_HALF * max(exposure.blend, 1)), min(value.a, 1));
+}
+
+vec4 to_working(vec4 value) {
+    const vec4 exposed = to_exposed(value);
+    vec3 colour = exposed.rgb;
+    if (exposure.curved != 0) {
         colour /= 1 + colour;
     } else {
+        const float most = max(colour.r, max(colour.g, colour.b));
+        if (most > WHITE_LIMIT && most < LARGEST_HALF) note_clipping();
         colour = min(colour, 1);
     }
-    return vec4(colour, fourth_channel(colour, min(value.a, 1)));
+    return vec4(colour, fourth_channel(colour, exposed.a));
 }
 
 // Called first, so that these reads wait for memory together with the kernel's others.
@@ -123,3 +132,36 @@ vec4 nearest_sample(Window window, ivec2 pixel, out float distance) {
 
 // Where the middle sample's point was in the previous output, given where the quad's centre was.
 vec2 middle_in_history(ivec2 quad, vec2 was) { return was + (0.5 - fract(render_position(quad))) * frame.ratio; }
+
+// Differences count relative to the contrast of the window.
+struct Contrast {
+    Range range;
+    float middle;  // lightness
+    float gain;
+};
+
+Contrast measure_contrast(Range range) {
+    const float darkest = lightness(range.low.rgb);
+    const float brightest = lightness(range.high.rgb);
+    return Contrast(range, 0.5 * (darkest + brightest), 2 / (brightest - darkest + 0.04));
+}
+
+uvec4 pack_group(vec4 first, vec4 second) {
+    return uvec4(packHalf2x16(first.xy), packHalf2x16(first.zw), packHalf2x16(second.xy), packHalf2x16(second.zw));
+}
+
+// Of each of the quad's pixels, given its history: the old shape, its change, the nearest sample's distance, and the
+// weight that is gathered.
+uvec4[PIXEL_FEATURES / GROUP] pixel_features(Window window, Contrast contrast, vec4 olds[4], bool valid) {
+    vec4 shapes, changes, closeness, gathered;
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        float distance;
+        const float near = sample_lightness(nearest_sample(window, pixel_of(n), distance));
+        const float old = valid ? lightness(olds[n].rgb) : near;
+        shapes[n] = 2 * squash(contrast.gain * (old - contrast.middle));
+        changes[n] = 3 * squash(contrast.gain * (near - old));
+        closeness[n] = 2 / (1 + 2 * distance) - 1;
+        gathered[n] = 3 * squash(4 * float(valid) * olds[n].a) - 1;
+    }
+    return uvec4[](pack_group(shapes, changes), pack_group(closeness, gathered));
+}

@@ -108,6 +108,14 @@ TEST_CASE_METHOD(Meter, "a frame is blended at the history's exposure and stored
     CHECK(exposure.stored == 6);
 }
 
+TEST_CASE_METHOD(Meter, "the game's exposure is kept within five stops of the metered one", "[exposure]") {
+    CHECK(rig.expose(given(15)).stored == 15);
+    CHECK_THAT(rig.expose(given(1000)).stored, WithinRel(16, close));
+    CHECK_THAT(rig.expose(given(0.001F)).stored, WithinRel(0.5F / 32, close));
+    for (int frame = 0; frame < 120; ++frame) std::ignore = rig.expose(given(1, false));
+    CHECK(rig.expose(given(1, false)).stored == 1);
+}
+
 TEST_CASE_METHOD(Meter, "an unusable exposure texel, or the flag, selects the meter", "[exposure]") {
     using Limits = std::numeric_limits<float>;
     for (const float texel : {0.F, -1.F, Limits::quiet_NaN(), Limits::infinity()}) {

@@ -9,6 +9,7 @@ engine_tests = executable(
   'model_test.cpp',
   'reference_stages.cpp',
   'stage_rig.cpp',
+  'steadiness_test.cpp',
   'stages_test.cpp',
   'vectors_test.cpp',
   cpp_args: released_arg,

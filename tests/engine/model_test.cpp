@@ -14,7 +14,7 @@ namespace {
 using engine::read_model;
 using File = std::vector<std::byte>;
 
-// Byte offsets, from docs/model-format.md.
+// Byte offsets, from docs/formats.md.
 constexpr size_t version_at = 4, network_at = 8, stages_at = 12, layers_at = 16, data_size_at = 20, checksum_at = 24;
 constexpr size_t name_at = 32, kind_at = 56, inputs_at = 60, kernel_at = 68, activation_at = 76, encoding_at = 80;
 constexpr size_t weights_at = 84, bias_at = 88, row_size = 64;
@@ -52,7 +52,9 @@ TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
                                                 {"up1.a", 1, 64, 64},
                                                 {"up1.b", 1, 64, 32},
                                                 {"up0.a", 1, 32, 32},
-                                                engine::decoding_stages.head()};
+                                                engine::decoding_stages.head(),
+                                                {"look.a", 1, 32, 16},
+                                                {"look.b", 1, 16, 16, engine::Activation::none}};
     const engine::Model model =
         read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f_native, engine::Preset::f_3x)));
     CHECK(model.layers.size() == table.size());
@@ -77,7 +79,7 @@ TEST_CASE("format version 1 is still read", "[model]") {
 TEST_CASE("a file names its kind of stage, and has that kind's layers", "[model]") {
     using engine::Preset;
     for (const auto& [preset, kind] :
-         {std::pair(Preset::e, &engine::decoding_stages), std::pair(Preset::m, &engine::fine_stages),
+         {std::pair(Preset::e, &engine::second_look_stages), std::pair(Preset::m, &engine::fine_stages),
           std::pair(Preset::lite, &engine::lite_stages)}) {
         const engine::Model model = read_model(shipped(preset));
         CHECK(&engine::stage_kind(model.stages) == kind);

@@ -4,6 +4,7 @@
 #include "tools/gpu/half.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace d4r::test {
@@ -170,6 +171,25 @@ Surface front_surface(const Window& window, const Image& old_guide) {
     return {{round_to_half(sampled.motion[0]), round_to_half(sampled.motion[1])}, sampled.depth, sampled.split};
 }
 
+/// Writes the first 16 features, and returns the mean of the pixels' histories.
+Texel describe_pixels(const Window& window, const Image& history, Point motion, bool is_valid, float* features) {
+    const float middle = 0.5F * (lightness(window.low) + lightness(window.high));
+    const float gain = 2 / (lightness(window.high) - lightness(window.low) + 0.04F);
+    Texel mean{};
+    for (size_t n = 0; n < pixels.size(); ++n) {
+        const auto [near, distance] = window.nearest(pixels[n]);
+        const Texel before = is_valid ? window.history_of_pixel(history, motion, pixels[n]) : near;
+        features[n] = 2 * squash(gain * (lightness(before) - middle));
+        features[4 + n] = 3 * squash(gain * (lightness(near) - lightness(before)));
+        features[8 + n] = 2 / (1 + 2 * distance) - 1;
+        features[12 + n] = is_valid ? 3 * squash(4 * before[3]) - 1 : -1;
+        for (size_t c = 0; c < 3; ++c) {
+            mean[c] += before[c] / 4;
+        }
+    }
+    return mean;
+}
+
 /// Writes the quad's features, and returns its guide.
 Texel describe_quad(const Window& window, const Remembered& old, float* features) {
     const Inputs& inputs = *window.inputs;
@@ -183,19 +203,7 @@ Texel describe_quad(const Window& window, const Remembered& old, float* features
     const float middle = 0.5F * (lightness(window.low) + lightness(window.high));
     const float gain = 2 / (lightness(window.high) - lightness(window.low) + 0.04F);
 
-    Texel mean{};
-    for (size_t n = 0; n < pixels.size(); ++n) {
-        const auto [near, distance] = window.nearest(pixels[n]);
-        const Texel before = is_valid ? window.history_of_pixel(old.history, motion, pixels[n]) : near;
-        features[n] = 2 * squash(gain * (lightness(before) - middle));
-        features[4 + n] = 3 * squash(gain * (lightness(near) - lightness(before)));
-        features[8 + n] = 2 / (1 + 2 * distance) - 1;
-        features[12 + n] = 3 * squash(4 * valid * before[3]) - 1;
-        for (size_t c = 0; c < 3; ++c) {
-            mean[c] += before[c] / 4;
-        }
-    }
-
+    const Texel mean = describe_pixels(window, old.history, motion, is_valid, features);
     const Texel sample = window.sample({0, 0});
     const Texel expected = window.history_of_tap(old.history, motion, {0, 0});
     const float surprise = valid * squash(gain * (lightness(sample) - lightness(expected)));
@@ -220,7 +228,7 @@ Texel describe_quad(const Window& window, const Remembered& old, float* features
 
 struct Controls {
     float width, height, slant, keep, decay, gain, outlier, detail, sharpen, restrain, doubt, prior;
-    Texel state;
+    Texel state, own_keep, correction;
 };
 
 /// The bilinear read, corrected by its second, third and fourth differences along each axis.
@@ -233,14 +241,16 @@ float warp(const Window& window, const Image& history, Point motion, Index pixel
             return window.history_of_pixel(history, motion, other)[c];
         };
         const float variance = bilinear_variance(motion[axis]);
-        result -= sharpen * variance * (at(-1) - 2 * at(0) + at(1));
+        result -= std::min(sharpen, 0.5F + 2 * variance) * variance * (at(-1) - 2 * at(0) + at(1));
         result += 0.25F * variance * (1 - 2 * fraction(motion[axis])) * (at(-2) - 2 * at(-1) + 2 * at(1) - at(2));
         result += 0.95F * variance * variance * (at(-2) - 4 * at(-1) + 6 * at(0) - 4 * at(1) + at(2));
     }
     return result;
 }
 
-Texel blend_pixel(const Window& window, const Image& history, const Texel& guide, const Controls& k, Index pixel) {
+Texel blend_pixel(const Window& window, const Image& history, const Texel& guide, const Controls& k, Index pixel,
+                  bool is_shown) {
+    const size_t n = 2 * pixel[1] + pixel[0];
     const Point motion{guide[0], guide[1]};
     const float trust = guide[3];
     const float detail = trust * sigmoid(k.detail);
@@ -264,7 +274,7 @@ Texel blend_pixel(const Window& window, const Image& history, const Texel& guide
     const auto [near, distance] = window.nearest(pixel);
     const float gap = trust * std::abs(luma(near) - luma(old));
     const float mismatch = 4 * gap / (gap + luma(window.high) - luma(window.low) + 0.02F);
-    const float keep = trust * sigmoid(k.keep + 3 + k.doubt * mismatch);
+    const float keep = trust * sigmoid(k.keep + k.own_keep[n] + 3 + k.doubt * mismatch);
     const float gathered = 16 * plain[3] * keep * sigmoid(k.decay + 3);
     const float added = std::exp2(std::min(k.gain + (k.outlier - 1) * mismatch, 3.F) - 3.75F * distance);
     const float prior = std::exp2(std::clamp(k.prior + 1, -6.F, 5.F));
@@ -274,11 +284,12 @@ Texel blend_pixel(const Window& window, const Image& history, const Texel& guide
         const float fresh = filtered[c] / filtered[3] + detail * old[c];
         const float held =
             std::lerp(old[c], std::clamp(old[c], window.low[c], window.high[c]), sigmoid(k.restrain - 2));
-        float peak = window.high[c];
+        float peak = window.high[c] * (1.45F - 0.45F * window.high[c]);
         for (const Index other : pixels) {
             peak = std::max(peak, trust * window.history_of_pixel(history, motion, other)[c]);
         }
-        result[c] = std::clamp(std::lerp(std::lerp(fresh, held, keep), near[c], share), 0.F, peak * (1.5F - peak / 2));
+        const float correction = is_shown ? k.correction[n] * (window.high[c] - window.low[c]) / 8 : 0;
+        result[c] = std::clamp(std::lerp(std::lerp(fresh, held, keep), near[c], share) + correction, 0.F, peak);
     }
     return result;
 }
@@ -306,21 +317,33 @@ Reconstructed reference_reconstruction(const engine::Model& model, const Inputs&
     const Tensor hidden =
         convolve(model.convolution(engine::decoding_stages.hidden()), upsample_add(trunk.up1, trunk.skip0));
     const Tensor head = convolve(model.convolution(engine::decoding_stages.head()), hidden);
+    Tensor seen({guide.size().width, guide.size().height}, 32);
+    for (int y = 0; y < static_cast<int>(guide.size().height); ++y) {
+        for (int x = 0; x < static_cast<int>(guide.size().width); ++x) {
+            const Texel own = fetch(guide, x, y);
+            describe_pixels(Window(inputs, hdr, {x, y}), old_history, {own[0], own[1]}, own[3] > 0, seen.token(x, y));
+            std::copy_n(quad_channels(head, x, y), 16, seen.token(x, y) + 16);
+        }
+    }
+    const auto [first, second] = engine::second_look_stages.look();
+    const Tensor look = convolve(model.convolution(second), convolve(model.convolution(first), seen));
     const auto controls = [&](int x, int y) {
-        Controls result{};
-        std::memcpy(&result, quad_channels(head, x, y), sizeof result);
-        return result;
+        std::array<float, 24> values{};
+        std::copy_n(quad_channels(head, x, y), 16, values.begin());
+        for (size_t i = 0; i < 16; ++i) values.at(i < 8 ? i : i + 8) += look.token(x, y)[i];
+        return std::bit_cast<Controls>(values);
     };
-    return {.history = paint(old_history.size(), 4,
-                             [&](int x, int y) {
-                                 return blend_pixel(Window(inputs, hdr, {x / 2, y / 2}), old_history,
-                                                    fetch(guide, x / 2, y / 2), controls(x / 2, y / 2), {x % 2, y % 2});
-                             }),
-            .state = paint(guide.size(), 4, [&](int x, int y) {
-                Texel state = controls(x, y).state;
-                std::ranges::transform(state, state.begin(), squash);
-                return state;
-            })};
+    const auto picture = [&](bool is_shown) {
+        return paint(old_history.size(), 4, [&](int x, int y) {
+            return blend_pixel(Window(inputs, hdr, {x / 2, y / 2}), old_history, fetch(guide, x / 2, y / 2),
+                               controls(x / 2, y / 2), {x % 2, y % 2}, is_shown);
+        });
+    };
+    return {.history = picture(false), .shown = picture(true), .state = paint(guide.size(), 4, [&](int x, int y) {
+                                                                   Texel state = controls(x, y).state;
+                                                                   std::ranges::transform(state, state.begin(), squash);
+                                                                   return state;
+                                                               })};
 }
 
 }  // namespace d4r::test

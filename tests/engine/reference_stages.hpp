@@ -21,7 +21,7 @@ struct Embedded {
                                              const Remembered& old, VkExtent2D tokens);
 
 struct Reconstructed {
-    Image history, state;
+    Image history, shown, state;
 };
 
 [[nodiscard]] Reconstructed reference_reconstruction(const engine::Model& model, const Inputs& inputs, bool hdr,

@@ -14,8 +14,8 @@ namespace {
 constexpr uint32_t previous_frame = 1;
 
 engine::Model random_model(std::mt19937& random) {
-    engine::Model model;
-    for (const engine::LayerShape& shape : engine::decoding_stages.layers()) {
+    engine::Model model{.stages = engine::StageKindId::second_look};
+    for (const engine::LayerShape& shape : engine::second_look_stages.layers()) {
         model.layers.push_back(random_layer(shape, random));
     }
     return model;

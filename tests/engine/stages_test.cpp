@@ -123,7 +123,7 @@ void check_stages(const Gpu& gpu, const engine::StageTiling& tiling) {
             reference_reconstruction(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
         CHECK(largest_difference(history, expected.history) < 0.005);
         CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
-        CHECK(largest_difference(shape.hdr ? tone_map(output.scaled(0.7F)) : output, history, 3) < 2e-5);
+        CHECK(largest_difference(shape.hdr ? tone_map(output.scaled(0.7F)) : output, expected.shown, 3) < 0.005);
     }
 }
 

@@ -1,4 +1,5 @@
-// The whole engine against the trainer, on the release's models. tools/train/vectors.py describes the files.
+// The whole engine against the trainer, on the release's models and today's E. tools/train/vectors.py describes the
+// files.
 #include "engine/user_model.hpp"
 #include "tests/engine/frames.hpp"
 #include "tests/support/gpu.hpp"
@@ -33,11 +34,6 @@ T read(std::istream& file) {
     return value;
 }
 
-std::string contents(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    return {std::istreambuf_iterator<char>(file), {}};
-}
-
 Image read_halves(std::istream& file, Size size, int channels) {
     return paint(size, channels, [&](int, int) {
         Texel texel{};
@@ -67,13 +63,15 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
     using engine::Preset;
     // M is slow on a software driver, so the backends share its clips.
     const char* const m_clip = gpu.target().backend == engine::Backend::fp16 ? "m-ldr.d4rv" : "m-hdr.d4rv";
+    const std::string today = "../../../engine/vectors/e-hdr.d4rv";
     for (const auto& [name, preset] : {std::pair<std::string, Preset>{"e-hdr.d4rv", Preset::e},
                                        {"e-ldr.d4rv", Preset::e},
                                        {"f-native-ldr.d4rv", Preset::f_native},
                                        {"f-3x-hdr.d4rv", Preset::f_3x},
                                        {"lite-hdr.d4rv", Preset::lite},
                                        {"lite-ldr.d4rv", Preset::lite},
-                                       {m_clip, Preset::m}}) {
+                                       {m_clip, Preset::m},
+                                       {today, Preset::e}}) {
         CAPTURE(backend_name(gpu.target().backend), name);
         std::ifstream file(D4R_RELEASED "/vectors/" + name, std::ios::binary);
         file.exceptions(std::ios::failbit);
@@ -83,13 +81,8 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
 
         engine::UpscalerDesc desc = Scene{.output = header.output}.desc(gpu);
         desc.preset = preset;
-        // While a preset still ships the release's weights, one backend runs the built-in copy.
-        const std::string model = name.substr(0, name.rfind('-')) + ".d4rm";
-        const std::string released = D4R_RELEASED "/models/" + model;
-        if (gpu.target().backend != engine::Backend::fp32 ||
-            contents(released) != contents(D4R_RELEASED "/../../../engine/models/" + model)) {
-            desc.model = engine::load_model(released);
-        }
+        if (name != today)
+            desc.model = engine::load_model(D4R_RELEASED "/models/" + name.substr(0, name.rfind('-')) + ".d4rm");
         desc.hdr = header.hdr != 0;
         // Sums of halves land on the other side of the U-Net's rounding to bytes now and then.
         const double least_psnr = gpu.target().backend == engine::Backend::fp32 ? 55 : 52;

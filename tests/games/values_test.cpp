@@ -95,9 +95,11 @@ TEST_CASE_METHOD(Row, "An unusable exposure gives way to the meter", "[row9][vul
     CHECK((play(rig, {.exposure = {formats::r8_uint}}) == metered_film(rig)));
     CHECK(complained_once(rig.front() == Front::ngx ? "ExposureTexture" : "exposure"));
 
-    // Nothing tells this one from a true exposure, so it takes the game's flag or the player's.
+    // Nothing tells this one from a true exposure, so it is only brought within five stops, and metering takes a flag.
     const Change misleading = exposure_of(1e-5F);
-    CHECK(quality(play(rig, {}, misleading)) < quality(metered_film(rig)) - 1);
+    const Film misled = play(rig, {}, misleading);
+    CHECK(misled != metered_film(rig));
+    CHECK(quality(misled) > quality(metered_film(rig)) - 1);
     CHECK((play(rig, {.flags = plain_flags | flag::auto_exposure}, misleading) == metered_film(rig)));
     const Variable setting("D4R_AUTO_EXPOSURE", "on");
     CHECK((play(rig, {}, misleading) == metered_film(rig)));
@@ -235,8 +237,19 @@ TEST_CASE_METHOD(Row, "A wholly bad frame is soon forgotten", "[row19][vulkan][d
         shot.values.motion_scale[0] = bad;
     });
     CHECK(is_sound(film));
-    CHECK(quality(film) >= quality(plain_film(rig)) - 1);
-    if (only_exposure) CHECK(likeness(film, plain_film(rig)) >= undamaged);
+    if (only_exposure) {
+        CHECK(quality(film) >= quality(plain_film(rig)) - 1);
+        CHECK(likeness(film, plain_film(rig)) >= undamaged);
+        return;
+    }
+    // It costs what a cut does, and ten frames later that is under 1 dB.
+    const Film cut = play(rig, {}, [](Frame& shot, int frame) { shot.values.reset |= frame == bad_frame + 1; });
+    for (int frame = bad_frame + 1; frame < clip_length; ++frame) {
+        CAPTURE(frame);
+        CHECK(likeness(film[frame], cut[frame]) >= same_picture);
+        const Image truth = BallScene().truth(frame);
+        if (frame >= bad_frame + 10) CHECK(likeness(film[frame], truth) >= likeness(plain_film(rig)[frame], truth) - 1);
+    }
 }
 
 }  // namespace

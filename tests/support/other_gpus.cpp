@@ -11,7 +11,7 @@ std::span<const EmbeddedFile> wide_shaders();
 namespace d4r::test {
 namespace {
 
-constexpr uint32_t lanes_constant = 100;
+constexpr uint32_t lanes_constant = 1000;
 uint32_t wide_lanes = 0;
 
 struct Widener {

@@ -1,7 +1,7 @@
 // Put at the top of a kernel, this gives it subgroups of WIDE_LANES, each made of several of the driver's.
 #extension GL_KHR_shader_subgroup_basic : require
 
-layout(constant_id = 100) const uint WIDE_LANES = 16;
+layout(constant_id = 1000) const uint WIDE_LANES = 16;
 
 // Each of the driver's subgroups holds the matrices of the wide one whole, and the first one's count.
 bool leads_wide_subgroup() { return gl_SubgroupID * gl_SubgroupSize % WIDE_LANES == 0; }

@@ -1,7 +1,7 @@
 """Feeds training from a pool of rendered clips that is renewed as it goes.
 
 Rendering a clip costs more than training on it once, so each is played several times: mirrored, transposed, with its
-colour channels permuted and with a wrong exposure.
+colour channels permuted, with a wrong exposure, without depth, and with wrong vectors.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import torch
 from native import Program
-from scenes import FIRST_TRAINING_SEED, Clip, Renderer
+from scenes import FIRST_TRAINING_SEED, MODERN, Clip, Effect, Renderer
 from torch import Tensor
 from upscaler import CONSTANTS, Inputs
 
@@ -49,13 +49,21 @@ DEVICE Texel permuted(Texel in, int order) {
 KERNEL(gather, const long long* table, int clips, int size, float* constants,
        Texel* colour, Texel* geometry, Texel* reference) {
     const int x = thread % size, y = thread / size % size, image = thread / (size * size);
-    const long long* row = table + image % clips * 12;
+    const long long* row = table + image % clips * 14;
     const int side = row[4], t = row[5] + image / clips, turn = row[6], order = row[7], repeat = row[8];
     reference[thread] = permuted(turned((const Texel*)row[2], size, t, x, y, turn), order);
     if (x >= side || y >= side) return;
     colour[thread] = permuted(turned((const Texel*)row[0], side, t, x, y, turn), order);
     Texel g = turned((const Texel*)row[1], side, t, x, y, turn);
-    float mx = to_float(g.part[0]), my = to_float(g.part[1]);
+    if (row[12]) {  // A game that gives no depth dilates its vectors.
+        for (int n = 0; n < 9; ++n) {
+            const int i = min(max(x + n % 3 - 1, 0), side - 1), j = min(max(y + n / 3 - 1, 0), side - 1);
+            const Texel other = turned((const Texel*)row[1], side, t, i, j, turn);
+            if (to_float(other.part[2]) > to_float(g.part[2])) g = other;
+        }
+        g.part[2] = to_half(0.f);
+    }
+    float mx = to_float(g.part[0]) * row[13], my = to_float(g.part[1]) * row[13];
     turn_vector(mx, my, turn);
     g.part[0] = to_half(mx);
     g.part[1] = to_half(my);
@@ -73,6 +81,7 @@ KERNEL(gather, const long long* table, int clips, int size, float* constants,
     out[8] = row[10];
     out[9] = repeat;
     out[10] = repeat && row[11];
+    out[11] = row[12];
 }
 """)
 
@@ -109,6 +118,16 @@ class Stored:
     tensors: tuple[Tensor, Tensor, Tensor, Tensor]  # colour, geometry, reference, info
 
 
+def random_clip(draw: random.Random, ratio: float) -> Clip:
+    kind, share = draw.random(), draw.choice((0, 0, 0.2, 0.3, 0.45))
+    effects = Effect.CREEPING if 0.05 <= kind < 0.08 else Effect.NONE
+    for effect, chance in (*((effect, share) for effect in MODERN), (Effect.UNJITTERED, 0.1 if kind < 0.05 else 0.015)):
+        if draw.random() < chance:
+            effects |= effect
+    seed, hdr = draw.randrange(FIRST_TRAINING_SEED, 1 << 24), draw.random() < 0.85
+    return Clip(seed, ratio, hdr, still=kind < 0.05, loop=LENGTH if 0.05 <= kind < 0.1 else 0, effects=effects)
+
+
 class Pool:
     def __init__(
         self, device: torch.device, ratios: Sequence[float], capacity: int, seed: int, size: int = SIZE
@@ -123,16 +142,7 @@ class Pool:
         draw = self.random
         ratio = draw.choice(self.ratios) or draw.uniform(1, 3)
         side = round(self.size / ratio)
-        clips = [
-            Clip(
-                seed=draw.randrange(FIRST_TRAINING_SEED, 1 << 24),
-                ratio=self.size / side,
-                hdr=draw.random() < 0.85,
-                still=kind < 0.05,
-                loop=LENGTH if 0.05 <= kind < 0.07 else 0,
-            )
-            for kind in (draw.random() for _ in range(RENDERED_TOGETHER))
-        ]
+        clips = [random_clip(draw, self.size / side) for _ in range(RENDERED_TOGETHER)]
         frames = self.renderer.render(clips, 0, LENGTH, (self.size, self.size), (side, side))
         for i, clip in enumerate(clips):
             self.clips.append(Stored(clip, (frames.colour[i], frames.geometry[i], frames.reference[i], frames.info[i])))
@@ -150,6 +160,8 @@ class Playback:
         self.order = sum(channel << 2 * i for i, channel in enumerate(order))
         wrong = stored.clip.hdr and draw.random() < 0.3
         self.exposure = 2 ** draw.triangular(-3, 3) if wrong else 1.0
+        self.lacks_depth = draw.random() < 0.1
+        self.motion_scale = draw.choice((0, 0, -1)) if rounds == 1 and draw.random() < 0.02 else 1
 
     def advance(self) -> list[int]:
         """The row of the gather kernel's table for the next window."""
@@ -160,7 +172,14 @@ class Playback:
             self.turn,
             self.order,
         ]
-        row += [self.frame >= LENGTH, round(1024 * self.exposure), self.stored.clip.hdr, self.stored.clip.still]
+        clip = self.stored.clip
+        row += [
+            self.frame >= LENGTH,
+            round(1024 * self.exposure),
+            clip.hdr,
+            clip.still or Effect.CREEPING in clip.effects,
+        ]
+        row += [self.lacks_depth, self.motion_scale]
         self.frame += WINDOW
         return row
 
@@ -180,8 +199,8 @@ class Feeder:
         self.groups = [[None] * len(group) for group in self.groups]
 
     def _begin(self, slot: int) -> Playback:
-        """The first slot plays a still or looping clip round and round without a reset, to train on old histories."""
-        endless = [stored for stored in self.pool.clips if stored.clip.still or stored.clip.loop] if slot == 0 else []
+        """Every eighth slot plays a still or looping clip on and on without a reset, to train on old histories."""
+        endless = [s for s in self.pool.clips if s.clip.still or s.clip.loop] if slot % 8 == 0 else []
         rounds = self.random.choice(ROUNDS) if endless else 1
         return Playback(self.random.choice(endless or self.pool.clips), rounds, self.random)
 

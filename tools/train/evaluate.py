@@ -6,7 +6,7 @@ Scores are PSNR in dB: of sRGB(x / (1 + x)) for HDR clips, of the values themsel
 from __future__ import annotations
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import model_file
 import torch
 from clips import Batch, render_batch
 from learner import decibels, play
-from scenes import VALIDATION, Clip, Renderer
+from scenes import VALIDATION, VALIDATION_BY_KIND, Clip, Effect, Renderer
 from torch import Tensor
 from upscaler import Inputs, Memory, Network, judge
 
@@ -22,6 +22,8 @@ RATIOS = (1, 1.5, 2, 3)
 FRAMES, SETTLING = 32, 3  # the first frames have next to no history and are not scored
 LONG_RUN, PERIOD = 1000, 50
 OWN_RATIO = {"F-NATIVE": 1, "F-3X": 3}  # at which a model makes the long runs; 2 for any other
+
+Filter = Callable[[int, int, float], Tensor]
 
 
 def catmull_rom(outputs: int, samples: int, jitter: float) -> Tensor:
@@ -33,14 +35,20 @@ def catmull_rom(outputs: int, samples: int, jitter: float) -> Tensor:
     return torch.zeros(outputs, samples).scatter_add_(1, taps.clamp(0, samples - 1), weights)
 
 
-def bicubic(inputs: Inputs) -> Tensor:
+def linear(outputs: int, samples: int, _jitter: float) -> Tensor:
+    """The weights of a plain stretch, which knows of no jitter."""
+    at = ((torch.arange(outputs) + 0.5) * samples / outputs - 0.5).clamp(0, samples - 1)
+    return (1 - (torch.arange(samples) - at[:, None]).abs()).clamp(min=0)
+
+
+def bicubic(inputs: Inputs, weights: Filter = catmull_rom) -> Tensor:
     """The baseline, in working space."""
     pictures = []
     for constants, colour in zip(inputs.constants.flatten(1).tolist(), inputs.colour, strict=True):
         width, height, out_width, out_height = map(int, constants[:4])
         samples = colour[:height, :width].float()
-        across = catmull_rom(out_width, width, constants[4]).to(samples.device)
-        down = catmull_rom(out_height, height, constants[5]).to(samples.device)
+        across = weights(out_width, width, constants[4]).to(samples.device)
+        down = weights(out_height, height, constants[5]).to(samples.device)
         pictures.append(torch.einsum("yj,jic,xi->yxc", down, samples / (1 + constants[8] * samples), across))
     return torch.stack(pictures).clamp(0, 1)
 
@@ -54,16 +62,18 @@ def scores(network: Network, batch: Batch, memory: Memory) -> tuple[Tensor, Memo
     """[frames, clips, 2]: the PSNR of each frame, and that of its change from the one before."""
     means = []
     for _, latest, _, frame_means in play(network, batch, memory, torch.zeros_like(memory.history)):
-        means.append(frame_means[:, 0::2])
+        means.append(frame_means[:, 0:4:2])
         memory = latest
     return decibels(torch.stack(means)), memory
 
 
-def baseline(batch: Batch) -> Tensor:
+def baseline(batch: Batch, weights: Filter = catmull_rom) -> Tensor:
     """[clips]. Bicubic has no memory, so every fourth frame will do."""
     none = fresh_memory(batch).history
     frames = range(SETTLING, len(batch.reference), 4)
-    means = [judge(batch.inputs(t), bicubic(batch.inputs(t)), batch.reference[t], none)[1][:, 0] for t in frames]
+    means = [
+        judge(batch.inputs(t), bicubic(batch.inputs(t), weights), batch.reference[t], none)[1][:, 0] for t in frames
+    ]
     return decibels(torch.stack(means)).mean(0)
 
 
@@ -95,30 +105,59 @@ def by_ratio(networks: Mapping[str, Network], renderer: Renderer, size: tuple[in
         print_row(name, *result.tolist())
 
 
+def by_kind(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
+    print_head("Kind, at 2x", "Bicubic", *(f"{name} {score}" for name in networks for score in ("psnr", "tpsnr")))
+    for kind, clips in VALIDATION_BY_KIND.items():
+        batch = render_batch(renderer, clips, 0, FRAMES, size)
+        found = [scores(net, batch, fresh_memory(batch))[0][SETTLING:].mean((0, 1)) for net in networks.values()]
+        print_row(str(kind.name).lower(), baseline(batch).mean().item(), *torch.cat(found).tolist())
+
+
+def useless_history(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
+    """The mean over the scenes, and the worst one, of the PSNR above a bilinear stretch."""
+    print_head("Fault, at 2x", *(f"{name} {score}" for name in networks for score in ("mean", "worst")))
+    for fault, effects, scale in (
+        ("No vectors", Effect.NONE, 0),
+        ("Reversed vectors", Effect.NONE, -1),
+        ("No jitter", Effect.UNJITTERED, 1),
+    ):
+        batch = render_batch(renderer, [replace(clip, effects=effects) for clip in VALIDATION], 0, FRAMES, size)
+        batch.geometry[..., :2] *= scale
+        plain = baseline(batch, linear)
+        gains = [
+            scores(net, batch, fresh_memory(batch))[0][SETTLING:, :, 0].mean(0) - plain for net in networks.values()
+        ]
+        print_row(fault, *(value.item() for gain in gains for value in (gain.mean(), gain.min())))
+
+
 def long_run(
     networks: Mapping[str, Network], renderer: Renderer, clips: list[Clip], size: tuple[int, int]
 ) -> dict[str, Tensor]:
-    """[2, clips]: the mean PSNR of the second period and of the last. Single frames vary with the jitter."""
-    memories: dict[str, Memory] = {}
-    periods: dict[str, list[Tensor]] = {name: [] for name in networks}
+    """[2, clips]: the mean PSNR of the last period, with a history begun one period before it, and at the start."""
+    memories: dict[tuple[str, bool], Memory] = {}
+    results: dict[tuple[str, bool], Tensor] = {}
     for first in range(0, LONG_RUN, PERIOD):
-        scored = first in (PERIOD, LONG_RUN - PERIOD)
-        batch = render_batch(renderer, clips, first, PERIOD, size, samples=32 if scored else 1)
-        for name, network in networks.items():
-            result, memories[name] = scores(network, batch, memories.get(name) or fresh_memory(batch))
-            if scored:
-                periods[name].append(result[..., 0].mean(0))
-    return {name: torch.stack(results) for name, results in periods.items()}
+        batch = render_batch(renderer, clips, first, PERIOD, size, samples=32 if first == LONG_RUN - PERIOD else 1)
+        for is_old in (True, False) if first >= LONG_RUN - 2 * PERIOD else (True,):
+            batch.constants[0, ..., 6] = first == (0 if is_old else LONG_RUN - 2 * PERIOD)
+            for name, network in networks.items():
+                key = name, is_old
+                results[key], memories[key] = scores(network, batch, memories.get(key) or fresh_memory(batch))
+    return {name: torch.stack([results[name, old][..., 0].mean(0) for old in (False, True)]) for name in networks}
 
 
 def stability(networks: Mapping[str, Network], renderer: Renderer, size: tuple[int, int]) -> None:
-    print_head("Model", "Ratio", "Scenes", "Frames 51-100", "Frames 951-1000", "Worst change", "Scenes below -0.2")
+    kinds = {
+        "still": [replace(clip, still=True) for clip in VALIDATION],
+        "creeping": [replace(clip, effects=Effect.CREEPING) for clip in VALIDATION],
+        "looping": [replace(clip, loop=PERIOD) for clip in VALIDATION],
+    }
+    print_head("Model", "Ratio", "Scenes", "After 50 frames", "After 950", "Worst change", "Scenes below -0.2")
     for ratio in sorted({OWN_RATIO.get(name, 2) for name in networks}):
-        still = [replace(clip, ratio=ratio, still=True) for clip in VALIDATION]
-        looping = [replace(clip, ratio=ratio, loop=PERIOD) for clip in VALIDATION]
+        clips = [replace(clip, ratio=ratio) for kind in kinds.values() for clip in kind]
         chosen = {name: network for name, network in networks.items() if OWN_RATIO.get(name, 2) == ratio}
-        for name, periods in long_run(chosen, renderer, still + looping, size).items():
-            for kind, (early, late) in zip(("still", "looping"), periods.chunk(2, 1), strict=True):
+        for name, periods in long_run(chosen, renderer, clips, size).items():
+            for kind, (early, late) in zip(kinds, periods.chunk(len(kinds), 1), strict=True):
                 change = late - early
                 means = early.mean().item(), late.mean().item()
                 print_row(name, ratio, kind, *means, change.min().item(), (change < -0.2).sum().item())
@@ -134,7 +173,8 @@ def main() -> None:
     networks = {path.stem.upper(): model_file.load(path).to(device) for path in arguments.models}
     renderer = Renderer(device)
     by_ratio(networks, renderer, (arguments.size, arguments.size))
-    stability(networks, renderer, (arguments.size * 2 // 3, arguments.size * 2 // 3))
+    for table in (by_kind, useless_history, stability):
+        table(networks, renderer, (arguments.size * 2 // 3, arguments.size * 2 // 3))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A network that its layer table describes, as docs/layers.md defines it. Tensors are channels-last."""
+"""A network that its layer table describes, as docs/formats.md defines it. Tensors are channels-last."""
 
 from __future__ import annotations
 

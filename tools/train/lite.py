@@ -1,4 +1,4 @@
-"""Preset lite's layer table. Any other table that docs/layers.md allows runs in the engine as it is."""
+"""Preset lite's layer table. Any other table that docs/formats.md allows runs in the engine as it is."""
 
 from __future__ import annotations
 

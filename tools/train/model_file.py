@@ -1,4 +1,4 @@
-"""Reads and writes model files, as docs/model-format.md describes them."""
+"""Reads and writes model files, as docs/formats.md describes them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from transformer import Table, Transformer
 MAGIC = b"D4RM"
 FIXED_NETWORKS: dict[int, type[nn.Module]] = {1: UNet, 2: Transformer}
 LAYER_TABLE = 3
-FULL_STAGES, LITE_STAGES = 1, 2
+FULL_STAGES, LITE_STAGES, SECOND_LOOK_STAGES = 1, 2, 3
 CONSTANTS = 2  # the kind of row that only the fixed networks have
 F16 = 0
 ABSENT = 0xFFFFFFFF
@@ -109,7 +109,7 @@ def encode(network: nn.Module) -> bytes:
         version, kind, stages = 2, LAYER_TABLE, LITE_STAGES
         records = list(table_records(network, data))
     else:
-        version, stages = 1, FULL_STAGES
+        version, stages = 1, SECOND_LOOK_STAGES if isinstance(network, UNet) and network.look else FULL_STAGES
         kind = next(kind for kind, type_ in FIXED_NETWORKS.items() if isinstance(network, type_))
         records = list(fixed_records(network, data))
     table = b"".join(ROWS[2].pack(*record)[: ROWS[version].size] for record in records)
@@ -153,7 +153,7 @@ def fill(layer: nn.Module, record: Record, data: bytes) -> None:
 def load(path: Path) -> nn.Module:
     """The network with exactly the weights that the engine would use."""
     file = path.read_bytes()
-    magic, version, kind, _, count, *_ = HEADER.unpack_from(file.ljust(HEADER.size))
+    magic, version, kind, stages, count, *_ = HEADER.unpack_from(file.ljust(HEADER.size))
     if magic != MAGIC or version not in ROWS or kind not in (*FIXED_NETWORKS, LAYER_TABLE):
         raise ValueError(f"{path}: not a d4r model of version 1 or 2")
     if checksum(file) != file[CHECKSUM]:
@@ -166,7 +166,7 @@ def load(path: Path) -> nn.Module:
         network = LayerNetwork([table_row(record, names) for record in records])
         layers = list(network.layers)
     else:
-        network = FIXED_NETWORKS[kind]()
+        network = UNet(second_look=stages == SECOND_LOOK_STAGES) if FIXED_NETWORKS[kind] is UNet else Transformer()
         layers = [network.get_submodule(record.label) for record in records]
     for layer, record in zip(layers, records, strict=True):
         fill(layer, record, file[start:])

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import torch
 import torch.nn.functional as F
-from stages import CONTROLS, FEATURES
+from stages import CONTROLS, FEATURES, FINE_CONTROLS, PIXEL_FEATURES
 from torch import Tensor, nn
 
 DOWN = ((16, 32, 3), (32, 64, 1), (64, 128, 3), (128, 128, 3), (128, 256, 3))  # inputs, outputs, kernel
 LARGEST_BYTE = 61440
+LOOK_WIDTH = 16
 
 
 class Conv(nn.Module):
@@ -56,10 +57,25 @@ class Pair(nn.Module):
         return result
 
 
+class SecondLook(nn.Module):
+    """From a quad's controls and its pixels' features: a change to the first controls, and those of each pixel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.a = Conv(PIXEL_FEATURES + CONTROLS, LOOK_WIDTH, gain=0.6)
+        self.b = Conv(LOOK_WIDTH, 2 * (FINE_CONTROLS - CONTROLS), relu=False, gain=0)  # it begins by changing nothing
+
+    def forward(self, features: Tensor, controls: Tensor) -> Tensor:
+        features, controls = features.unflatten(3, (4, -1)), controls.unflatten(3, (4, -1))
+        change, fine = self.b(self.a(torch.cat([features[..., :PIXEL_FEATURES], controls], 4))).chunk(2, 4)
+        first, rest = controls.chunk(2, 4)
+        return torch.cat([first + change, rest, fine], 4).flatten(3)
+
+
 class UNet(nn.Module):
     """Presets E and F. With fewer levels it is a small trunk on which to compare ideas."""
 
-    def __init__(self, levels: int = len(DOWN)) -> None:
+    def __init__(self, levels: int = len(DOWN), second_look: bool = True) -> None:
         super().__init__()
         self.levels = levels
         self.embed = Conv(4 * FEATURES, DOWN[0][0], relu=False)
@@ -71,6 +87,7 @@ class UNet(nn.Module):
             self.add_module(f"up{level}", Pair(widths[level], widths[level], widths[level - 1]))
         self.up0 = nn.ModuleDict({"a": Conv(widths[0], widths[0], gain=1.3)})
         self.head = Conv(widths[0], 4 * CONTROLS, relu=False, gain=0.1)
+        self.look = SecondLook() if second_look else None
 
     def forward(self, features: Tensor) -> Tensor:
         x, skips = self.embed(features), []
@@ -82,5 +99,5 @@ class UNet(nn.Module):
             x, skip = (x, skips[level]) if level else (as_bytes(x), as_bytes(skips[0]))
             x = interleaved(F.interpolate(planar(x), scale_factor=2, mode="bilinear")) + skip
             x = self.get_submodule(f"up{level}" if level else "up0.a")(x)
-        controls: Tensor = self.head(x)
+        controls: Tensor = self.look(features, self.head(x)) if self.look else self.head(x)
         return controls

@@ -27,12 +27,14 @@ from tracing import (
 )
 
 FEATURES = 32
+PIXEL_FEATURES = 16  # the first ones, four for each pixel, which need nothing that the reconstruction does not read
 PIXELS = ((0, 0), (1, 0), (0, 1), (1, 1))
 TAPS = tuple((i, j) for j in (-1, 0, 1) for i in (-1, 0, 1))
 RGB = range(3)
 MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds the weight over this
 MASK_STRENGTH = 0.85
 MISSED_DEPTH = 0.99  # in log2: only a surface at half the distance of what the samples show counts as missed
+OVERSHOOT = 0.45
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]
@@ -68,7 +70,9 @@ class Blending(NamedTuple):
 
 STATE = 4  # recurrent channels, which follow the controls
 CONTROLS = len(Controls._fields) + STATE
-FINE_CONTROLS = CONTROLS + 2 * len(PIXELS)  # preset M adds for each pixel a change of `keep`, then a correction
+FINE_CONTROLS = CONTROLS + 2 * len(
+    PIXELS
+)  # presets E, F and M add for each pixel a change of `keep`, then a correction
 
 
 class Frame:
@@ -78,6 +82,7 @@ class Frame:
         values = constants.constants()
         self.render, self.output, self.jitter = values[0:2], values[2:4], values[4:6]
         self.reset, self.exposure, self.hdr = values[6:9]
+        self.lacks_depth = values[11]  # then the depth is 0 everywhere, and the motion is dilated
         self.step = [r / o for r, o in zip(self.render, self.output, strict=True)]  # render pixels per output pixel
         self.ratio = [o / r for r, o in zip(self.render, self.output, strict=True)]
 
@@ -166,13 +171,16 @@ def choose_motion(window: Window, geometry: Buffer) -> tuple[list[Value], Value,
     fetched = [frame.fetch(geometry, corner[0] + i, corner[1] + j) for i, j in PIXELS]
     samples = [[s[0] * frame.ratio[0], s[1] * frame.ratio[1], s[2]] for s in fetched]
     areas = [(u if i else 1 - u) * (v if j else 1 - v) for i, j in PIXELS]
-    front = nearest_of(samples)
+    rows = [[select(u < 0.5, samples[row][a], samples[row + 1][a]) for a in range(3)] for row in (0, 2)]
+    closest = [select(v < 0.5, above, below) for above, below in zip(*rows, strict=True)]
+    front = [select(frame.lacks_depth, a, b) for a, b in zip(closest, nearest_of(samples), strict=True)]
     gaps = [apart(sample, front) for sample in samples]
     weights = [(area + 1e-3) * maximum(1 - 2 * gap, 0) for area, gap in zip(areas, gaps, strict=True)]
     scale = 1 / total(weights)
     motion = [scale * total([w * s[a] for w, s in zip(weights, samples, strict=True)]) for a in (0, 1)]
     split = total([area * gap for area, gap in zip(areas, gaps, strict=True)])
-    return motion, front[2], split
+    # Dilated vectors change a texel away from their edge, so even a far sample's gap counts.
+    return motion, front[2], select(frame.lacks_depth, total(gaps), split)
 
 
 def expected_surface(quad: Sequence[Value], depth: Value, old_guide: Buffer) -> tuple[list[Value], Value]:
@@ -310,7 +318,9 @@ def warp(window: Window, history: Buffer, motion: Sequence[Value], sharpen: Sequ
     filters = []
     for shift, strength in zip(motion, sharpen, strict=True):
         variance, skew = resampling_loss(shift)
-        second, third, fourth = sigmoid(strength - 1) * variance, 0.25 * skew, 0.95 * variance**2  # central differences
+        # Above a half it does more than undo the blur, which a creeping camera would repeat for hundreds of frames.
+        undone = minimum(sigmoid(strength - 1), 0.5 + 2 * variance)
+        second, third, fourth = undone * variance, 0.25 * skew, 0.95 * variance**2  # central differences
         inner = -second - 4 * fourth
         filters.append({-2: fourth + third, -1: inner - 2 * third, 1: inner + 2 * third, 2: fourth - third})
     own = 1 - total([weight for taps in filters for weight in taps.values()])
@@ -336,9 +346,13 @@ class Blender:
         self.decay, self.restrain = sigmoid(controls.decay + 3), sigmoid(controls.restrain - 2)
         self.prior = exp2(clamp(controls.prior + 1, -6, 5))
         self.contrast = luma(window.high) - luma(window.low) + 0.02
-        # Near 1 a small overshoot would be a huge linear value: allow at most twice the brightest source.
-        peaks = [maximum(window.high[c], trust * maximum(*(w.bilinear[c] for w in warped))) for c in RGB]
-        self.limit = [peak * (1.5 - 0.5 * peak) for peak in peaks]
+        # A sample may be overshot, by less than twice its linear value, and the history never. So whatever the
+        # controls say, no value grows from frame to frame.
+        old_peaks = [trust * maximum(*(w.bilinear[c] for w in warped)) for c in RGB]
+        self.limit = [
+            maximum(high * (1 + OVERSHOOT - OVERSHOOT * high), old)
+            for high, old in zip(window.high, old_peaks, strict=True)
+        ]
 
     def blend(self, n: int, fresh: Colour, keep_control: Value) -> tuple[Colour, Value]:
         """The colour of pixel n, and the weight that it has gathered."""

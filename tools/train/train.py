@@ -1,6 +1,6 @@
-"""Trains a preset on clips that it renders as it goes, and writes the model file.
+"""Trains presets on one stream of clips that it renders as it goes, and writes their model files.
 
-The folder also gets a checkpoint. Run the same command again to go on from it.
+The folder also gets checkpoints. Run the same command again to go on from them.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import model_file
 import torch
@@ -18,11 +19,11 @@ from clips import SIZE, Feeder, Pool
 from learner import Learner
 from lite import lite_network
 from loop import Progress, fit
-from networks import UNet
+from networks import SecondLook, UNet
 from torch import nn
 from transformer import Transformer
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2  # in version 1 a U-Net has no second look
 GROUPS = 4
 ANY_RATIO = 0
 
@@ -34,32 +35,40 @@ class Recipe:
     rate: float
 
 
+USUAL_RATIOS = 1.3, 1.5, 1.724, 2, 2, 2, 2, 2, 2.3, 3, ANY_RATIO
 RECIPES = {
-    "E": Recipe(UNet, (1.5, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
+    "E": Recipe(UNet, USUAL_RATIOS, 3e-3),
     # A game may lower the render size of a feature that it made for native size.
     "F-native": Recipe(UNet, (1, 1, 1, 1, 1, 1, 1.5, 2), 1e-3),
     "F-3x": Recipe(UNet, (3,), 1e-3),
-    "M": Recipe(Transformer, (1.2, 1.5, 1.724, 2, 2, 2, 2, 2, ANY_RATIO), 3e-3),
-    "lite": Recipe(lite_network, (1.2, 1.5, 1.724, 2, 2, 2, 2, 2, 2, ANY_RATIO), 6e-3),
+    "M": Recipe(Transformer, USUAL_RATIOS, 3e-3),
+    "lite": Recipe(lite_network, USUAL_RATIOS, 6e-3),
 }
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("preset", choices=RECIPES)
+    parser.add_argument("presets", choices=RECIPES, nargs="+", help="the first one's ratios serve all")
     parser.add_argument("folder", type=Path, help="gets PRESET.d4rm and PRESET.pt")
     parser.add_argument("--seconds", type=float, default=400, help="length of the whole training")
     parser.add_argument("--steps", type=int, default=0, help="length in steps instead, for a repeatable training")
     parser.add_argument("--stop-after", type=float, default=560, help="seconds after which this run saves and ends")
-    parser.add_argument("--start", type=Path, help="a model file to begin from, instead of random weights")
-    parser.add_argument("--rate", type=float, help="peak learning rate, instead of the preset's")
+    parser.add_argument("--start", type=Path, nargs="+", help="a model file for each preset, instead of random weights")
+    parser.add_argument(
+        "--rate", type=float, nargs="+", help="a peak learning rate for each preset, instead of its own"
+    )
+    parser.add_argument("--perception", type=float, default=1, help="scales the loss's terms for colour and structure")
     parser.add_argument("--ratios", type=float, nargs="+", help="instead of the preset's; 0 is any from 1 to 3")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--batch", type=int, default=16, help="clips in a step")
     parser.add_argument("--size", type=int, default=SIZE, help="side of a clip in output pixels, a multiple of 32")
     parser.add_argument("--pool", type=int, default=800, help="clips kept on the GPU, about 35 MB each")
     parser.add_argument("--renew-every", type=int, default=10, help="steps between renders of four new clips")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    for name in ("start", "rate"):
+        if len(getattr(arguments, name) or arguments.presets) != len(arguments.presets):
+            parser.error(f"--{name} takes one value for each preset")
+    return arguments
 
 
 def write(path: Path, content: bytes) -> None:
@@ -69,39 +78,61 @@ def write(path: Path, content: bytes) -> None:
     partial.replace(path)
 
 
+def read_checkpoint(path: Path, device: torch.device) -> dict[str, Any] | None:
+    saved = torch.load(path, map_location=device, weights_only=True) if path.exists() else None
+    if saved and saved["version"] not in (1, CHECKPOINT_VERSION):
+        raise SystemExit(f"{path}: checkpoint version {saved['version']} is newer than {CHECKPOINT_VERSION}")
+    return saved
+
+
+def make_learner(arguments: argparse.Namespace, number: int, feeder: Feeder, saved: dict[str, Any] | None) -> Learner:
+    recipe = RECIPES[arguments.presets[number]]
+    network = model_file.load(arguments.start[number]) if arguments.start else recipe.network()
+    if isinstance(network, UNet):
+        network.look = network.look or SecondLook()
+    rate = arguments.rate[number] if arguments.rate else recipe.rate
+    learner = Learner(network, feeder.batch, GROUPS, rate, arguments.perception)
+    if saved:
+        # The second look's weights are the last, and where a checkpoint lacks them they begin as in a new training.
+        state = learner.optimiser.state_dict()
+        for name, tensor in saved["optimiser"].items():
+            state[name].view(-1)[: tensor.numel() if saved["version"] == 1 else None] = tensor.view(-1)
+    return learner
+
+
+def save(stem: Path, learner: Learner, progress: Progress) -> None:
+    optimiser = learner.optimiser
+    learner.network.load_state_dict(optimiser.split(optimiser.weights))
+    write(stem.with_suffix(".d4rm"), model_file.encode(learner.network))
+    state = {k: v.bfloat16() if k in ("mean", "square") else v for k, v in optimiser.state_dict().items()}
+    buffer = io.BytesIO()
+    torch.save({"version": CHECKPOINT_VERSION, "progress": asdict(progress), "optimiser": state}, buffer)
+    write(stem.with_suffix(".pt"), buffer.getvalue())
+
+
 def main() -> None:
     began, arguments = time.monotonic(), parse()
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.backends.cudnn.benchmark = True
     torch.manual_seed(arguments.seed)
-    recipe, stem = RECIPES[arguments.preset], arguments.folder / arguments.preset.lower()
+    names = [preset.lower() for preset in arguments.presets]
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    network = model_file.load(arguments.start) if arguments.start else recipe.network()
-    checkpoint = stem.with_suffix(".pt")
-    saved = torch.load(checkpoint, map_location=device, weights_only=True) if checkpoint.exists() else None
-    if saved and saved["version"] != CHECKPOINT_VERSION:
-        raise SystemExit(f"{checkpoint}: checkpoint version {saved['version']} is not {CHECKPOINT_VERSION}")
-    progress = Progress(**saved["progress"]) if saved else Progress(arguments.seconds, arguments.steps)
+    saved = [read_checkpoint(arguments.folder / f"{name}.pt", device) for name in names]
+    progress = Progress(**saved[0]["progress"]) if saved[0] else Progress(arguments.seconds, arguments.steps)
 
     seed = arguments.seed + (progress.steps << 20)  # a resumed run sees new clips
-    pool = Pool(device, arguments.ratios or recipe.ratios, arguments.pool, seed, arguments.size)
+    ratios = arguments.ratios or RECIPES[arguments.presets[0]].ratios
+    pool = Pool(device, ratios, arguments.pool, seed, arguments.size)
     while len(pool.clips) < min(arguments.pool, GROUPS * arguments.batch):
         pool.renew()
     feeder = Feeder(pool, arguments.batch, GROUPS, seed)
-    learner = Learner(network, feeder.batch, GROUPS, arguments.rate or recipe.rate)
-    if saved:
-        learner.optimiser.load_state_dict(saved["optimiser"])
+    learners = {name: make_learner(arguments, i, feeder, saved[i]) for i, name in enumerate(names)}
 
-    def save() -> None:
-        optimiser = learner.optimiser
-        network.load_state_dict(optimiser.split(optimiser.weights))
-        write(stem.with_suffix(".d4rm"), model_file.encode(network))
-        state = {k: v.bfloat16() if k in ("mean", "square") else v for k, v in optimiser.state_dict().items()}
-        buffer = io.BytesIO()
-        torch.save({"version": CHECKPOINT_VERSION, "progress": asdict(progress), "optimiser": state}, buffer)
-        write(checkpoint, buffer.getvalue())
+    def save_all() -> None:
+        for name, learner in learners.items():
+            save(arguments.folder / name, learner, progress)
 
-    fit({arguments.preset: learner}, feeder, progress, began + arguments.stop_after, arguments.renew_every, save)
+    fit(learners, feeder, progress, began + arguments.stop_after, arguments.renew_every, save_all)
     ending = "finished" if progress.done() >= 1 else "stopped; run again to go on"
     print(f"{progress.steps} steps in {progress.seconds:.0f} s, {pool.rendered} clips rendered in this run: {ending}")
 

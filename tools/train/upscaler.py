@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import lite_stages
@@ -10,13 +10,15 @@ import stages
 import torch
 from kernel import Buffer, Kernel, Output
 from layers import LayerNetwork
-from stages import FINE_CONTROLS, PIXELS, RGB, Frame
+from stages import FINE_CONTROLS, RGB, Frame, luma
 from torch import Tensor
 from torch.func import functional_call
 from tracing import Value, maximum, select, total
 
 PADDING = 128  # output pixels; the trunk halves the token grid five times
 CONSTANTS = 12
+BLOCK = 4  # pixels along a side of what `compare` judges together
+STRUCTURE_FLOOR = 0.03**2  # as in SSIM
 
 Network = Callable[..., Tensor]
 
@@ -24,7 +26,8 @@ Network = Callable[..., Tensor]
 class Inputs(NamedTuple):
     """One frame of each clip in a batch."""
 
-    constants: Tensor  # [clips, 1, 1, CONSTANTS]: render size, output size, jitter, reset, exposure, hdr, aged, still
+    # [clips, 1, 1, CONSTANTS]: render size, output size, jitter, reset, exposure, hdr, aged, still, no depth
+    constants: Tensor
     colour: Tensor  # rgb and the bias mask; the render size says how much of it is in use
     geometry: Tensor  # motion in render pixels, log2 of inverted depth
 
@@ -106,6 +109,14 @@ def displayed(frame: Frame, value: Value) -> Value:
     return select(frame.hdr, curve, value)
 
 
+def mean(values: Sequence[Value]) -> Value:
+    return total(values) / len(values)
+
+
+def variance(values: Sequence[Value]) -> Value:
+    return mean([v**2 for v in values]) - mean(values) ** 2
+
+
 def compare(
     x: Value,
     y: Value,
@@ -116,29 +127,40 @@ def compare(
     error: Buffer,
     sums: Buffer,
 ) -> None:
-    """Writes each pixel's error, and the quad's mean squared and absolute error and change of error."""
+    """For one block: writes each pixel's error, and the mean squared and absolute error and change of error.
+
+    Two more terms follow what an eye sees. One is the error of the block's colour, under FLIP's power of 0.7, in which
+    a faint trail or a lost hue counts for much. The other is SSIM's of structure and contrast, which a smear does not
+    lower.
+    """
     frame = Frame(constants)
-    errors, changes = [], []
-    for i, j in PIXELS:
-        at = 2 * x + i, 2 * y + j
+    errors, changes, lumas = [], [], []
+    for n in range(BLOCK**2):
+        at = BLOCK * x + n % BLOCK, BLOCK * y + n // BLOCK
         got, wanted, last = output.fetch(*at), reference.fetch(*at), before.fetch(*at)
         unexposed = [select(frame.hdr, t / (t + frame.exposure * (1 - t)), t) for t in got[:3]]
-        difference = [displayed(frame, unexposed[c]) - displayed(frame, wanted[c]) for c in RGB]
+        shown, right = ([displayed(frame, colour[c]) for c in RGB] for colour in (unexposed, wanted))
+        difference = [shown[c] - right[c] for c in RGB]
         error.put(*at, [*difference, 0])
         errors += difference
         changes += [(1 - frame.reset) * (difference[c] - last[c]) for c in RGB]
+        lumas.append((luma(shown), luma(right)))
+    bias = [mean(errors[c::3]) for c in RGB]
+    colour = (abs(luma(bias)) + 0.5 * (abs(bias[0] - bias[1]) + abs(bias[2] - bias[1])) + 1e-3) ** 0.7
+    contrast = total([variance(side) for side in zip(*lumas, strict=True)])
+    structure = variance([a - b for a, b in lumas]) / (contrast + STRUCTURE_FLOOR)
     terms = [[v**2 for v in errors], [abs(v) for v in errors], [v**2 for v in changes], [abs(v) for v in changes]]
-    sums.put_row([total(term) / len(term) for term in terms])
+    sums.put_row([*map(mean, terms), colour, structure, 0, 0])
 
 
 COMPARE = Kernel(compare, learning=(1, 3))
 
 
 def judge(inputs: Inputs, output: Tensor, reference: Tensor, before: Tensor) -> tuple[Tensor, Tensor]:
-    """The error image, and [clips, 4] means as `compare` lists them. The size must be a multiple of 4."""
+    """The error image, and [clips, 6] means as `compare` lists them. The size must be a multiple of 8."""
     clips, height, width, _ = output.shape
-    grid = height // 4, width // 4
+    grid = height // (2 * BLOCK), width // (2 * BLOCK)
     error, sums = COMPARE(
-        grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 16))]
+        grid, [inputs.constants, output, reference, before], [like(output), Output((clips, *grid, 32))]
     )
-    return error, sums.mean(1).view(clips, -1, 4).mean(1)
+    return error, sums.view(clips, -1, 8).mean(1)[:, :6]

@@ -21,11 +21,10 @@ struct Card {
 };
 
 constexpr VkPhysicalDeviceType discrete = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-// The Deck is as fast as docs/radeon.md allows, the second an RX 6600 at 1440p by the same count, and the third an
-// H100.
+// The Deck is faster than docs/radeon.md allows, the second about an RX 6600 at 1440p, and the third an H100.
 constexpr Card deck{VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, device_feature::shader_float16, 1.1, 0.2};
 constexpr Card mid_range{discrete, device_feature::shader_float16, 1.6, 0.6};
-constexpr Card fast{discrete, device_feature::all, 0.454, 0.14};
+constexpr Card fast{discrete, device_feature::all, 0.524, 0.14};
 constexpr Card mid_range_with_matrices{discrete, device_feature::all, 1.1, 0.4};
 constexpr Card old{discrete, 0, 4, 2};
 constexpr Card fast_handheld{deck.type, device_feature::all, 0.7, 0.2};

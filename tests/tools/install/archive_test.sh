@@ -75,7 +75,7 @@ mock_game xess d3d11 XeSS Plugins/XeSS/libxess_dx11.dll
 
 # An engine's way: the example, built against the files where they now lie.
 mv "$work/Téléchargements ü" "$work/moved"
-PKG_CONFIG_PATH=$work/moved/lib/pkgconfig:${D4R_VULKAN_PKGCONFIG:-} \
+PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_PATH=$work/moved/lib/pkgconfig:${D4R_VULKAN_PKGCONFIG:-} \
     meson setup example "$work/moved/share/d4r/example" -Dwerror=true
 meson test -C example -v | tee report
 if grep -q "Validation" report; then exit 1; fi

@@ -1,11 +1,29 @@
 """What names a clip, and what comes of rendering one."""
 
 from dataclasses import dataclass
+from enum import Flag, auto
 
 from torch import Tensor
 
 # Seeds below this are kept out of training, and their clips have no cuts or resets.
 FIRST_TRAINING_SEED = 65536
+
+
+class Effect(Flag):
+    """What a clip has beyond clean shading and a usual camera."""
+
+    NONE = 0
+    RAIN = auto()
+    SPARKS = auto()
+    SCREENS = auto()  # and skies, which move without vectors
+    DITHER = auto()  # of hair, fades and foliage
+    NOISE = auto()  # of rays, in shadows, occlusion and gloss
+    FLICKER = auto()  # of lamps, thin strips and a muzzle
+    CREEPING = auto()  # the world stands still, and the camera pans by a few hundredths of a pixel
+    UNJITTERED = auto()
+
+
+MODERN = Effect.RAIN, Effect.SPARKS, Effect.SCREENS, Effect.DITHER, Effect.NOISE, Effect.FLICKER
 
 
 @dataclass(frozen=True)
@@ -19,6 +37,7 @@ class Clip:
     """Freezes the camera and the world; jitter and shading noise go on."""
     loop: int = 0
     """If positive, all animation repeats after this many frames."""
+    effects: Effect = Effect.NONE
 
     def render_size(self, size: tuple[int, int]) -> tuple[int, int]:
         return round(size[0] / self.ratio), round(size[1] / self.ratio)
@@ -52,3 +71,9 @@ VALIDATION = [
     Clip(13, 2.0),  # A nearly still meadow behind a fence.
     Clip(11, 2.0),  # A dark street from above.
 ]
+
+# Six worlds for each kind.
+VALIDATION_BY_KIND = {
+    kind: [Clip(100 + 10 * number + i, 2.0, hdr=i > 0, effects=kind) for i in range(6)]
+    for number, kind in enumerate(MODERN)
+}

@@ -9,17 +9,17 @@ from native import Program
 from torch import Tensor
 
 from . import bank
-from .clips import FIRST_TRAINING_SEED, Clip, Frames
+from .clips import FIRST_TRAINING_SEED, Clip, Effect, Frames
 
 SOURCES = (
     *("maths", "texture", "camera", "shot", "part", "plants", "structures", "actors", "world"),
-    *("visibility", "trace", "shade", "passes"),
+    *("visibility", "trace", "shade", "effects", "passes"),
 )
 TILE = 8
 CANDIDATES = 32768  # Parts near the camera that are considered for a frame.
 SLOTS = 4096  # The nearest visible ones are kept.
 # Room in 32-bit words for the kernels' structures, which they check as they compile.
-SHOT_WORDS, PLACED_WORDS, TILE_WORDS = 160, 84, 192
+SHOT_WORDS, PLACED_WORDS, TILE_WORDS = 216, 84, 192
 # Frames are rendered in batches of about this many output pixels, which bounds the scratch tables.
 BATCH_PIXELS = 1 << 24
 BATCH_FRAMES = 256
@@ -35,6 +35,7 @@ def kernel_source(variants: int) -> str:
         "TILE_WORDS": TILE_WORDS,
         "FIRST_TRAINING_SEED": FIRST_TRAINING_SEED,
         **bank.constants(variants),
+        **{f"EFFECT_{effect.name}": effect.value for effect in Effect},
     }
     folder = Path(__file__).parent / "kernels"
     defines = [f"#define {name} {value}" for name, value in constants.items()]
@@ -102,7 +103,8 @@ class Renderer:
             width, height = clip.render_size(size)
             if not (0 < width <= capacity[0] and 0 < height <= capacity[1]):
                 raise ValueError(f"{clip} renders at {width}x{height}, outside {capacity[0]}x{capacity[1]}")
-            rows.append([clip.seed & 0xFFFFFFFF, first, clip.hdr, clip.still, max(clip.loop, 0), width, height])
+            timing = clip.still, max(clip.loop, 0)
+            rows.append([clip.seed & 0xFFFFFFFF, first, clip.hdr, *timing, width, height, clip.effects.value])
         requests = torch.tensor(rows).to(torch.int32)[:, None].repeat(1, frames, 1)
         requests[:, :, 1] += torch.arange(frames, dtype=torch.int32)
         return requests.flatten(0, 1).to(self.device, non_blocking=True)

@@ -81,3 +81,26 @@ def test_a_wire_that_the_samples_miss_keeps_its_motion():
     guide = upscale(network, missed, upscale(network, seen, random_memory())[1])[1].guide
     assert guide[0, 8:13, 5, 1].tolist() == [0, 0, -2, -2, 0]
     assert guide[0, 11, 5, 2] == -7  # halfway to the background
+
+
+@pytest.mark.parametrize("count", [CONTROLS, FINE_CONTROLS])
+@torch.no_grad()
+def test_no_controls_make_a_value_grow(count):
+    memory = Memory.empty(1, (SIDE, SIDE), torch.device("cpu"))
+    for number in range(120):
+        if number % 30 == 0:
+            controls, motion = 8 * torch.randn(4 * count), torch.rand(()).item()
+        colour = 50 * random_colour() ** 8
+        output, memory = upscale(fixed(controls), frame(colour, number == 0, motion), memory)
+        assert max(output[..., :3].max(), memory.history[..., :3].max()) < 100 / 101
+
+
+@torch.no_grad()
+def test_the_structural_term_prefers_a_noisy_edge_to_a_smear():
+    inputs = frame(random_colour())
+    reference = torch.full((1, SIDE, SIDE, 4), 0.3)
+    reference[:, :, ::2] = 0.34
+    smear, noisy = torch.full_like(reference, 0.32), reference + 0.02 * torch.randn_like(reference).sign()
+    smeared, kept = (judge(inputs, picture, reference.half(), picture)[1][0] for picture in (smear, noisy))
+    assert smeared[0] == pytest.approx(kept[0], rel=0.1)
+    assert kept[5] < 0.6 * smeared[5]

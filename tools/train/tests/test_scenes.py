@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import pytest
 import torch
-from scenes import FIRST_TRAINING_SEED, VALIDATION, Clip, Renderer
+from scenes import FIRST_TRAINING_SEED, MODERN, VALIDATION, Clip, Effect, Renderer
 from torch.nn.functional import grid_sample
 
 SIZE = (64, 48)
@@ -130,3 +130,23 @@ def test_training_clips_have_a_few_later_resets(renderer):
     clips = [Clip(FIRST_TRAINING_SEED + i, 1) for i in range(16)]
     resets = renderer.render(clips, 0, 48, (8, 8), (8, 8), samples=1).info[..., 4]
     assert resets[:, 0].all() and 0 < resets[:, 1:].sum() < 8
+
+
+@pytest.mark.parametrize("effect", MODERN)
+def test_each_effect_shows_and_its_noise_averages_to_the_reference(renderer, effect):
+    def render(effects, frames, samples):
+        clips = [Clip(seed, 1, hdr=True, still=True, effects=effects) for seed in SEEDS[:6]]
+        return renderer.render(clips, 0, frames, (32, 32), (32, 32), samples)
+
+    inputs = render(effect, 16, 1).colour[..., :3].float()
+    assert (inputs[:, :1] - render(Effect.NONE, 1, 1).colour[..., :3]).abs().mean() > 1e-3
+    reference = render(effect, 1, 16).reference[:, 0, ..., :3].float()
+    assert (tone_mapped(inputs).mean(1) - reference).mean().abs() < 0.01
+
+
+def test_a_camera_can_creep_or_lack_jitter(renderer):
+    clips = [Clip(seed, 1, effects=Effect.CREEPING | Effect.UNJITTERED) for seed in SEEDS]
+    frames = renderer.render(clips, 500, 1, SIZE, SIZE, samples=1)
+    speeds = frames.geometry[..., :2].float().norm(dim=-1).flatten(1).amax(1)  # what the camera follows is at rest
+    assert speeds.min() > 0.002 and speeds.max() < 0.2
+    assert not frames.info[..., 2:4].any()

@@ -13,6 +13,7 @@ from evaluate import bicubic
 from learner import Learner
 from lite import lite_network
 from networks import UNet
+from optimiser import Optimiser
 from scenes import Renderer
 from transformer import Transformer, mirror
 from upscaler import judge
@@ -100,3 +101,32 @@ def test_a_damaged_model_is_refused(tmp_path, network):
 
 def test_borders_mirror_without_repeating_the_edge():
     assert mirror(torch.arange(4).expand(1, 4, 4)[..., None], 2)[0, 0, :, 0].tolist() == [2, 1, 0, 1, 2, 3, 2, 1]
+
+
+def test_a_checkpoint_of_version_1_goes_on_with_all_its_weights(tmp_path, monkeypatch):
+    old = UNet(second_look=False)
+    state = Optimiser(old).state_dict()
+    state["steps"].fill_(7)
+    progress = {"total_seconds": 1.0, "total_steps": 9, "seconds": 0.5, "steps": 7}
+    torch.save({"version": 1, "progress": progress, "optimiser": state}, tmp_path / "e.pt")
+    small = ["--batch", "1", "--size", str(SIDE), "--pool", "1", "--stop-after", "0"]
+    monkeypatch.setattr(sys, "argv", ["train.py", "E", str(tmp_path), *small])
+    train.main()
+    saved, features = torch.load(tmp_path / "e.pt"), torch.randn(1, 32, 32, 128)
+    assert (saved["version"], saved["progress"]["steps"], saved["optimiser"]["steps"]) == (2, 7, 7)
+    assert torch.equal(saved["optimiser"]["weights"][: len(state["weights"])], state["weights"])
+    controls = model_file.load(tmp_path / "e.d4rm")(features).unflatten(3, (4, -1))
+    assert torch.allclose(controls[..., :16].flatten(3), old(features), atol=0.02)
+    assert not controls[..., 16:].any()
+
+
+def test_a_clip_without_depth_has_dilated_vectors(feeder):
+    feeder.fill(0)
+    playback, found = feeder.groups[0][0], []
+    for playback.lacks_depth in (False, True):
+        playback.frame = 0
+        feeder.fill(0)
+        found.append(feeder.batch.geometry[5, 0, :16, :16].clone())
+    nearest = found[0][4:7, 4:7].flatten(0, 1)
+    assert not found[1][..., 2].any() and feeder.batch.constants[..., 11].all()
+    assert found[1][5, 5, :2].tolist() in nearest[nearest[:, 2] == nearest[:, 2].max(), :2].tolist()

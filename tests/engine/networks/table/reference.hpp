@@ -1,4 +1,4 @@
-// The layers of a table in plain loops, straight from docs/layers.md.
+// The layers of a table in plain loops, straight from docs/formats.md.
 #pragma once
 
 #include "engine/models/model.hpp"

@@ -55,7 +55,7 @@ void check_changed(Row row, Field Layer::* field, std::type_identity_t<Field> va
     CHECK_REFUSED(LayerGraph(model), bad_model, reason);
 }
 
-// Byte offsets, from docs/model-format.md.
+// Byte offsets, from docs/formats.md.
 constexpr size_t checksum_at = 24, header_bytes = 32, row_bytes = 96;
 constexpr size_t activation_at = 44, encoding_at = 48, weights_at = 52, skip_at = 68, edge_at = 76, block_at = 80;
 

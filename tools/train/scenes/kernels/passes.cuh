@@ -29,6 +29,16 @@ DEVICE Pixel pixel_of(int thread, int width, int height) {
             tile / columns % rows * TILE + thread / TILE % TILE};
 }
 
+// Interleaved gradient noise, a Bayer matrix or white noise, each of which moves on with the frame.
+DEVICE float dither_threshold(const Shot& shot, int x, int y) {
+    const float kind = uniform(shot.seed, "dither kind"), shift = 5.588238f * float(shot.frame % 64);
+    if (kind < .55f)
+        return fraction(52.982918f * fraction(.06711056f * (float(x) + shift) + .00583715f * (float(y) + shift)));
+    if (kind > .8f) return uniform(hash(hash(shot.noise_seed, x), y), "threshold");
+    const int mixed = x ^ y, rank = (mixed & 1) << 3 | (y & 1) << 2 | (mixed & 2) | (y & 2) >> 1;
+    return (float((rank + 7 * shot.frame) & 15) + .5f) / 16.f;
+}
+
 // Linear light to what the game sends: exposed HDR, or its own tone curve and gamma.
 DEVICE float encode(const Pipeline& pipeline, float linear) {
     const float exposed = limit(linear * pipeline.exposure, 0.f, BRIGHTEST);
@@ -110,17 +120,18 @@ KERNEL(draw_inputs, const int* shots, const int* table, const int* tiles, const 
     const float scale_x = float(width) / float(shot.render_width), scale_y = float(height) / float(shot.render_height);
     const float x = (float(pixel.x) + .5f - shot.jitter_x) * scale_x,
                 y = (float(pixel.y) + .5f - shot.jitter_y) * scale_y;
-    const Stage stage = stage_at(shots, table, tiles, bank, pixel.frame, int(limit(x, 0.f, float(width - 1))),
-                                 int(limit(y, 0.f, float(height - 1))), width, height);
+    Stage stage = stage_at(shots, table, tiles, bank, pixel.frame, int(limit(x, 0.f, float(width - 1))),
+                           int(limit(y, 0.f, float(height - 1))), width, height);
     const Vec ray = ray_through(shot.lens, shot.view, x, y);
-    const Sample sample = shade(stage, ray);
-
     const unsigned grain = hash(hash(shot.noise_seed, pixel.x / pipeline.noise_cell), pixel.y / pipeline.noise_cell);
+    stage.draw = {false, dither_threshold(shot, pixel.x, pixel.y), grain};
+    const Sample sample = draw_sample(stage, ray, x, y);
+
     const Vec noisy = sample.colour * (1.f + pipeline.noise * sample.indirect * spread(grain, "grain", 1.5f));
     const Vec sent = {quantise(pipeline, encode(pipeline, noisy.x), 64.f),
                       quantise(pipeline, encode(pipeline, noisy.y), 64.f),
                       quantise(pipeline, encode(pipeline, noisy.z), 32.f)};
-    const Vec motion = motion_of(stage, ray, sample.hit);
+    const Vec motion = sample.hit.slot == HIT_DECAL ? sample.decal_motion : motion_of(stage, ray, sample.hit);
     const float log_depth = sample.hit.slot == HIT_SKY
                                 ? SKY_LOG_DEPTH
                                 : limit(log2f(pipeline.near_plane / sample.hit.depth), SKY_LOG_DEPTH, 0.f);
@@ -135,7 +146,7 @@ KERNEL(draw_reference, const int* shots, const int* table, const int* tiles, con
        int samples, int stride, Half* reference) {
     const Pixel pixel = pixel_of(int(thread), width, height);
     if (pixel.x >= width || pixel.y >= height) return;
-    const Stage stage = stage_at(shots, table, tiles, bank, pixel.frame, pixel.x, pixel.y, width, height);
+    Stage stage = stage_at(shots, table, tiles, bank, pixel.frame, pixel.x, pixel.y, width, height);
     const Shot& shot = stage.shot;
     const unsigned pattern = hash(hash(1u, pixel.x), pixel.y);
     const float weight = 1.f / float(samples),
@@ -144,9 +155,10 @@ KERNEL(draw_reference, const int* shots, const int* table, const int* tiles, con
     Vec sum = splat(0.f);
 #pragma unroll 1
     for (int i = 0; i < samples; ++i) {
-        const Vec ray = ray_through(shot.lens, shot.view, float(pixel.x) + (float(i) + .5f) * weight,
-                                    float(pixel.y) + fraction(first_y + float(i) * rise));
-        const Vec linear = shade(stage, ray).colour;
+        const float x = float(pixel.x) + (float(i) + .5f) * weight,
+                    y = float(pixel.y) + fraction(first_y + float(i) * rise);
+        stage.draw = {true, fraction(first_y + .618034f * float(i)), 0u};
+        const Vec linear = draw_sample(stage, ray_through(shot.lens, shot.view, x, y), x, y).colour;
         const Vec sent = {encode(shot.pipeline, linear.x), encode(shot.pipeline, linear.y),
                           encode(shot.pipeline, linear.z)};
         sum = sum + (shot.pipeline.hdr ? Vec{sent.x / (1.f + sent.x), sent.y / (1.f + sent.y), sent.z / (1.f + sent.z)}

@@ -16,6 +16,7 @@ struct Sample {
     float indirect;    // Share of the light that a game might estimate with noise.
     float unreliable;  // How much of the colour does not follow the motion vector.
     Hit hit;
+    Vec decal_motion;  // Where the hit is a decal.
 };
 
 DEVICE Vec sky_gradient(const Lighting& light, float height) {
@@ -184,6 +185,10 @@ DEVICE void light_surface(const Stage& stage, Vec ray, Vec to_eye, Sample& sampl
                                                     .09f * below.z, .003f + 2e-4f * hit.depth)
                                            .alpha;
     }
+    // A few rays for each pixel, and no denoiser.
+    const bool traced = shot.effects & EFFECT_NOISE && !stage.draw.exact;
+    const float rays = float(1 << pick(shot.seed, "rays", 3));
+    if (traced) sunlit = floorf(sunlit * rays + stage.draw.threshold) / rays;
     Surface surface = hit.slot >= 0 ? part_surface(stage.parts[hit.slot], ray, hit.depth, position.y)
                                     : plane_surface(stage, position, hit);
     const Material& material = surface.material;
@@ -207,7 +212,9 @@ DEVICE void light_surface(const Stage& stage, Vec ray, Vec to_eye, Sample& sampl
     if (material.gloss > 0.f) {
         const float facing = clamp01(dot(surface.normal, to_eye));
         const Vec mirrored = environment(stage, surface.normal * (2.f * facing) - to_eye, material.sharpness);
-        indirect = indirect + mirrored * (material.gloss * (.06f + .5f * square(square(1.f - facing))));
+        // A ray through the lobe finds something bright, or does not. The mean is 1.
+        const float luck = traced ? 1.f + (3.f * square(uniform(stage.draw.seed, "lobe")) - 1.f) / sqrtf(rays) : 1.f;
+        indirect = indirect + mirrored * (luck * material.gloss * (.06f + .5f * square(square(1.f - facing))));
     }
     // Lamps borrow the sun's shadows, so that nights have moving shadows too.
     if (light.night > 0.f)
@@ -218,7 +225,8 @@ DEVICE void light_surface(const Stage& stage, Vec ray, Vec to_eye, Sample& sampl
                    reflected(surface, albedo, to_eye, unit(offset)) * light.torch * (1.f / (1.f + dot(offset, offset)));
     }
     const Vec direct = reflected(surface, albedo, to_eye, light.sun_direction) * light.sun * sunlit;
-    const Vec lit = indirect + direct + albedo * (material.glow + 4.f * material.windows * texel.alpha);
+    const Vec lit =
+        indirect + direct + albedo * ((material.glow + 4.f * material.windows * texel.alpha) * light.emission);
     const float clear = expf(-light.fog * hit.depth);
     sample.colour = mix(light.horizon, lit, clear);
     sample.indirect = clamp01(clear * (indirect.y + direct.y * (1.f - sunlit)) / (sample.colour.y + 1e-6f));

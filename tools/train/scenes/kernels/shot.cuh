@@ -2,7 +2,7 @@
 
 // One row of the host's table.
 struct Request {
-    int seed, frame, hdr, still, loop, render_width, render_height;
+    int seed, frame, hdr, still, loop, render_width, render_height, effects;
 };
 
 struct Lighting {
@@ -15,6 +15,8 @@ struct Lighting {
     int clouds, canopy, surroundings;
     Vec torch, torch_position;  // A light that moves and flickers near the camera's subject.
     float flash;                // Gain of all light, which drifts or jumps in a few shots.
+    float emission;             // Gain of what glows, which may be switched.
+    bool firing;                // A muzzle flashes in this frame.
 };
 
 struct Land {
@@ -41,8 +43,17 @@ struct Pipeline {
     bool hdr, quantised, masks, wind_has_motion;
 };
 
+// A flat thing before the scene, for effects.cuh: its place, turn and size in the window.
+struct Decal {
+    float x, y, cosine, sine, scale, depth;
+};
+
+enum { DECAL_SCREEN, DECAL_DITHERED, DECAL_LIGHTS, DECAL_SPARKS, DECALS };
+
 struct Shot {
     unsigned seed, noise_seed;
+    int frame, effects;
+    Decal decals[DECALS][2];  // Now, and a frame ago.
     int render_width, render_height;
     float jitter_x, jitter_y;
     Lens lens;
@@ -209,6 +220,43 @@ DEVICE Pipeline choose_pipeline(unsigned seed, float ratio, bool hdr) {
     return pipeline;
 }
 
+// It sways about as fast as the scene behind it.
+DEVICE Decal decal_at(unsigned seed, const Lens& lens, const Rig& rig, Clock clock) {
+    const float speed =
+        chance(seed, "fixed", .15f) ? 0.f : fminf(rig.pace, 5.f) * log_uniform(seed, "speed", .2f, 1.5f);
+    const float turn = spread(seed, "turn", .08f) + 4e-4f * speed * sway(derive(seed, "roll"), clock, 40.f, 150.f);
+    return {lens.width * uniform(seed, "x", .2f, .8f) + speed * sway(derive(seed, "sideways"), clock, 50.f, 160.f),
+            lens.height * uniform(seed, "y", .2f, .8f) + .5f * speed * sway(derive(seed, "bob"), clock, 20.f, 120.f),
+            cosine(turn),
+            sine(turn),
+            exp2f(3e-3f * speed * sway(derive(seed, "approach"), clock, 60.f, 200.f)),
+            log_uniform(seed, "depth", .7f, fmaxf(.4f * rig.subject_distance, 1.5f))};
+}
+
+// What the effects change in the world itself.
+DEVICE void apply_effects(Shot& shot) {
+    const unsigned seed = derive(shot.seed, "effects");
+    const Clock clock = shot.view.clock;
+    Lighting& light = shot.light;
+    light.emission = 1.f;
+    light.firing = false;
+    if (shot.effects & EFFECT_SCREENS) light.cloud_shift *= log_uniform(seed, "storm", 1.f, 30.f);
+    if (shot.effects & EFFECT_NOISE) {
+        light.penumbra *= log_uniform(seed, "penumbra", 1.5f, 5.f);
+        shot.pipeline.noise = log_uniform(seed, "occlusion noise", .05f, .6f);
+        shot.land.road_gloss = chance(seed, "wet", .7f) ? uniform(seed, "gloss", .3f, 1.f) : 0.f;
+        shot.land.relief = uniform(seed, "relief", .2f, 1.f);
+    }
+    if (shot.effects & EFFECT_FLICKER) {
+        const unsigned instant = hash(seed, unsigned(int(clock.frame)));
+        const bool is_on = wave(clock, log_uniform(seed, "switch rate", .008f, .05f), uniform(seed, "phase")) > -.3f;
+        light.emission = chance(seed, "switched", .7f) ? float(is_on) : uniform(instant, "emission", .3f, 1.f);
+        light.lamp = light.lamp * (.15f + .85f * light.emission);
+        light.firing = chance(seed, "armed", .35f) && chance(instant, "fires", .25f);
+        if (light.firing) light.torch = light.torch + Vec{1.6f, 1.f, .5f} * log_uniform(seed, "muzzle", 1.f, 12.f);
+    }
+}
+
 DEVICE Clock clock_at(const Request& request, int frame) {
     if (request.still) return {0.f, 0.f};
     return {float(request.loop > 0 ? (frame + request.loop) % request.loop : frame), float(request.loop)};
@@ -230,16 +278,31 @@ DEVICE bool direct_shot(const Request& request, int width, int height, Shot& sho
     shot.noise_seed = hash(derive(clip, "noise"), frame);
     shot.render_width = request.render_width;
     shot.render_height = request.render_height;
+    shot.frame = frame;
+    shot.effects = request.effects;
     choose_jitter(clip, frame, ratio, shot);
+    if (shot.effects & EFFECT_UNJITTERED) shot.jitter_x = shot.jitter_y = 0.f;
     choose_framing(shot.seed, float(width), float(height), shot.lens, shot.rig);
     choose_movement(shot.seed, shot.lens, is_town(shot.seed), shot.rig);
+    const bool creeps = shot.effects & EFFECT_CREEPING;
+    if (creeps) {
+        shot.rig.pace = shot.rig.speed = shot.rig.wobble = 0.f;
+        shot.rig.pan = log_uniform(shot.seed, "creep", .008f, .08f) / (TAU * shot.lens.focal);
+    }
     // One copy of the code serves both frames, so that a still camera is the same in both to the last bit.
 #pragma unroll 1
-    for (int age = 0; age < 2; ++age)
-        (age ? shot.previous : shot.view) = view_at(shot.lens, shot.rig, clock_at(request, frame - age));
+    for (int age = 0; age < 2; ++age) {
+        View& view = age ? shot.previous : shot.view;
+        view = view_at(shot.lens, shot.rig, clock_at(request, frame - age));
+        if (creeps) view.clock = {0.f, 0.f};
+        for (int decal = 0; decal < DECALS; ++decal)
+            shot.decals[decal][age] =
+                decal_at(hash(derive(shot.seed, "props"), decal), shot.lens, shot.rig, view.clock);
+    }
     shot.land = choose_land(shot.seed, shot.view.clock, shot.rig.height);
     shot.light = choose_lighting(shot.seed, shot.view.clock, shot.land.ceiling > 0.f);
     choose_changing_light(shot.seed, shot.rig, shot.view, shot.light);
     shot.pipeline = choose_pipeline(clip, ratio, request.hdr != 0);
+    apply_effects(shot);
     return frame == 0 || flagged_cut || idle_reset;
 }

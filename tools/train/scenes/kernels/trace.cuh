@@ -3,7 +3,14 @@
 #define SKY_DEPTH 3000.f
 
 // Surfaces that are not parts.
-enum { HIT_SKY = -1, HIT_GROUND = -2, HIT_CEILING = -3 };
+enum { HIT_SKY = -1, HIT_GROUND = -2, HIT_CEILING = -3, HIT_DECAL = -4 };
+
+// The chance in one sample. A reference's are exact: they have the mean of all noise.
+struct Draw {
+    bool exact;
+    float threshold;  // Of a dither, from 0 to 1.
+    unsigned seed;
+};
 
 // What the samples of one pixel share.
 struct Stage {
@@ -11,6 +18,7 @@ struct Stage {
     const Placed* parts;
     const Tile& tile;
     const unsigned* bank;
+    Draw draw;
 };
 
 struct Hit {
@@ -73,6 +81,7 @@ DEVICE Hit nearest_hit(const Stage& stage, Vec ray) {
     const float plane = ((ray.y < 0.f ? 0.f : shot.land.ceiling) - shot.view.eye.y) / nonzero(ray.y);
     if (plane > 0.f && plane < SKY_DEPTH) hit = {plane, ray.y < 0.f ? HIT_GROUND : HIT_CEILING};
     const float pixel = shot.pipeline.footprint / shot.lens.focal;
+    const float cutoff = shot.effects & EFFECT_DITHER ? .1f + .65f * stage.draw.threshold : .42f;
     const int count = stage.tile.solid_count;
     for (int i = 0; i < count; ++i) {
         const int slot = stage.tile.solids[i];
@@ -88,7 +97,7 @@ DEVICE Hit nearest_hit(const Stage& stage, Vec ray) {
         const float depth = -origin.z / nonzero(direction.z), x = origin.x + direction.x * depth,
                     y = origin.y + direction.y * depth;
         if (!(depth > NEAREST_DEPTH && depth < hit.depth && fabsf(x) <= 1.f && fabsf(y) <= 1.f)) continue;
-        if (card_coverage(stage.bank, placed.part, x, y, depth * pixel * length(placed.rows[1].axis)) > .42f)
+        if (card_coverage(stage.bank, placed.part, x, y, depth * pixel * length(placed.rows[1].axis)) > cutoff)
             hit = {depth, slot};
     }
     return hit;
