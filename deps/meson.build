@@ -36,6 +36,12 @@ else
   inih_dep = dependency('inih', include_type: 'system')
 endif
 
+# For Lutris's files.
+if not is_windows
+  sqlite_dep = dependency('sqlite3', include_type: 'system')
+  yaml_dep = dependency('yaml-0.1', include_type: 'system')
+endif
+
 tinyexr_args = ['-DTINYEXR_USE_MINIZ=0']
 tinyexr_dep = declare_dependency(
   compile_args: tinyexr_args,

@@ -156,7 +156,7 @@ struct MaskFrame {
     std::shared_ptr<const void> views;
 };
 
-enum class View : uint8_t { picture, motion, depth, rejection };
+enum class View : uint8_t { picture, motion, depth, rejection, split };
 
 /// What is done to a picture after its reconstruction. None of it reaches the history.
 struct Look {

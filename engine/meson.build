@@ -14,6 +14,7 @@ engine_sources = files(
   'base/pipeline.cpp',
   'base/pipeline_cache.cpp',
   'base/resources.cpp',
+  'base/stopwatch.cpp',
   'base/target.cpp',
   'checks.cpp',
   'engine.cpp',
@@ -49,7 +50,6 @@ engine_sources = files(
   'stages/feature_memory.cpp',
   'stages/frame_constants.cpp',
   'stages/stages.cpp',
-  'stopwatch.cpp',
   'user_model.cpp',
 )
 

@@ -90,7 +90,7 @@ void read_frame(const Parameters& parameters, interop::Frame& frame) {
     frame.mask_limit = parameters.get<float>(key::mask_limit).value_or(1);
     frame.sharpness = parameters.get<float>(key::sharpening).value_or(0);
     if (const uint32_t view = read_or_zero(parameters, key::debug_view);
-        view <= static_cast<uint32_t>(engine::View::rejection)) {
+        view <= static_cast<uint32_t>(engine::View::split)) {
         frame.view = static_cast<engine::View>(view);
     }
     frame.mirrored = {read_or_zero(parameters, key::mirror_indicator.x) != 0,

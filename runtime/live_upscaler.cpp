@@ -19,7 +19,7 @@ Order overridden(Order order, const Settings& settings) {
 
 engine::Look look_of(const Settings& settings, const Plan& plan) {
     return {.sharpness = settings.sharpness,
-            .view = settings.view,
+            .view = settings.compare && settings.view == engine::View::picture ? engine::View::split : settings.view,
             .indicator = settings.indicator,
             .caption = "d4r " + std::string(name(plan.preset)) + " " + std::string(name(plan.backend))};
 }
@@ -95,6 +95,7 @@ void LiveUpscaler::follow_settings() {
     if (const std::optional<Settings> news = follower_->news()) {
         settings_.sharpness = news->sharpness;
         settings_.view = news->view;
+        settings_.compare = news->compare;
         settings_.indicator = news->indicator;
         settings_.preset = news->preset;
         settings_.budget_ms = news->budget_ms;

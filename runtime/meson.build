@@ -3,6 +3,7 @@ settings_reader_dep = declare_dependency(
   link_with: static_library(
     'settings_reader',
     'settings/file.cpp',
+    'settings/hotkeys.cpp',
     'settings/keys.cpp',
     'status.cpp',
     include_directories: root_include,
@@ -18,6 +19,7 @@ install_data(default_settings, install_dir: get_option(is_windows ? 'bindir' : '
 capture_file_sources = files(
   'capture/compression.cpp',
   'capture/description.cpp',
+  'capture/excerpt.cpp',
   'capture/format1.cpp',
   'capture/reader.cpp',
   'capture/texel_layout.cpp',

@@ -64,6 +64,7 @@ void write(const fs::path& folder, const fs::path& file_name, const Run& run) {
          << "\nlacks_features=" << (run.lacks_features ? "1\n" : "0\n");
     for (const Run::Error& each : run.errors)
         file << (each.is_unsupported ? "unsupported=" : "error=") << each.line << '\n';
+    for (const std::string& note : run.notes) file << "note=" << note << '\n';
     replace_file(folder / file_name, file.str());
 }
 
@@ -116,6 +117,7 @@ std::optional<Run> read(const fs::path& file) {
         if (key == "program") run.program = value;
         if (key == "device") run.device = value;
         if (key == "feature") run.feature = value;
+        if (key == "note") run.notes.push_back(value);
         if (key == "lacks_features") run.lacks_features = value == "1";
         if (key == "error" || key == "unsupported") run.errors.push_back({value, key == "unsupported"});
     }
@@ -141,6 +143,14 @@ void feature(std::string_view summary, bool lacks_features) noexcept {
     update([&](State& state) {
         state.run.feature = one_line(summary);
         state.run.lacks_features = lacks_features;
+    });
+}
+
+void note(std::string_view line) noexcept {
+    update([&](State& state) {
+        std::vector<std::string>& notes = state.run.notes;
+        if (notes.size() < max_errors && std::ranges::count(notes, one_line(line)) == 0)
+            notes.push_back(one_line(line));
     });
 }
 

@@ -1,4 +1,4 @@
-// How far the game's run has come, kept in a small file for `d4r doctor`. docs/install.md has the format.
+// How far the game's run has come, kept in a small file for `d4r doctor`. docs/formats.md has the format.
 #pragma once
 
 #include <filesystem>
@@ -24,7 +24,8 @@ struct Run {
     std::string process;  ///< the same for all of our libraries in one run
     std::string program, device, feature;
     bool lacks_features = false;
-    std::vector<Error> errors;  ///< the first few
+    std::vector<Error> errors;       ///< the first few
+    std::vector<std::string> notes;  ///< likewise, of settings that have no effect
 
     bool operator==(const Run&) const = default;
 };
@@ -43,6 +44,7 @@ void loaded(const std::filesystem::path& library_folder, std::string_view progra
 void device(std::string_view name) noexcept;
 /// `lacks_features`: it runs the slowest backend only because no device feature is known to be enabled.
 void feature(std::string_view summary, bool lacks_features) noexcept;
+void note(std::string_view line) noexcept;
 /// For warnings too. `is_unsupported`: the game asked for something that d4r lacks, and may well carry on. A line
 /// counts as it was first given.
 void error(std::string_view line, bool is_unsupported = false) noexcept;

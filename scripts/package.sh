@@ -2,7 +2,7 @@
 
 # Whose code is in the programs that we ship. The system's are the compilers' runtimes and MinGW's zlib.
 conda_licences=(spdlog fmt cli11 nlohmann_json libvulkan-headers)
-debian_licences=(libvulkan-volk-dev libtinyexr-dev libstb-dev zlib1g-dev libzstd-dev libinih-dev)
+debian_licences=(libvulkan-volk-dev libtinyexr-dev libstb-dev zlib1g-dev libzstd-dev libinih-dev libsqlite3-dev libyaml-dev)
 system_licences=(gcc-12-base gcc-mingw-w64-base mingw-w64-common libz-mingw-w64)
 
 collect_licences() {

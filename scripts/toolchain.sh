@@ -13,6 +13,7 @@ tools_pins=(
 sdk_pins=(
     'libcatch2-dev=3.7.1-0.4~bpo12*' 'zlib1g-dev=1:1.2.13.*' 'libzstd-dev=1.5.4+*' 'libinih-dev=55-*'
     'libvulkan-volk-dev=1.4.304.*' 'libtinyexr-dev=1.0.10+*' 'libstb-dev=0.0~git20241109.*'
+    'libsqlite3-dev=3.40.*' 'libyaml-dev=0.2.5-*'
 )
 python_pins=(python=3.13 pytorch-cpu=2.14.1 numpy=2.5.4 pillow=12.3.0 scikit-image=0.26.0 pytest=9.1.1 mypy=1.20.0)
 lint_pins=(clang-tools=22.1.0 clang-22=22.1.0 ruff=0.16.9)

@@ -1,4 +1,4 @@
-// Compiled pipelines on disk, a file for each; docs/robustness.md describes the folder. With a file each, two games
+// Compiled pipelines on disk, a file for each; docs/formats.md describes the folder. With a file each, two games
 // never have to merge their work, and what an old driver or release left behind ages out by itself.
 #pragma once
 

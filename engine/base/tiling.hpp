@@ -1,4 +1,4 @@
-// What the tilings of all stages and networks are made of; docs/kernels.md explains the terms.
+// What the tilings of all stages and networks are made of; docs/architecture.md explains the terms.
 #pragma once
 
 #include "engine/base/context.hpp"

@@ -1,4 +1,4 @@
-// Reads a trained network; docs/model-format.md describes the file.
+// Reads a trained network; docs/formats.md describes the file.
 #pragma once
 
 #include "engine/base/halves.hpp"

@@ -8,7 +8,8 @@ constexpr size_t debug_view_shader = 1;
 
 static_assert(static_cast<uint32_t>(View::motion) == glsl::VIEW_MOTION &&
               static_cast<uint32_t>(View::depth) == glsl::VIEW_DEPTH &&
-              static_cast<uint32_t>(View::rejection) == glsl::VIEW_REJECTION);
+              static_cast<uint32_t>(View::rejection) == glsl::VIEW_REJECTION &&
+              static_cast<uint32_t>(View::split) == glsl::VIEW_SPLIT);
 
 }  // namespace
 
@@ -55,6 +56,7 @@ void Finish::record(const vk::Commands& commands, size_t turn, VkDescriptorSet g
                                            .output_limit = stages.output_limit,
                                            .sharpness = look.sharpness,
                                            .render_size = stages.render_size,
+                                           .colour_origin = stages.colour_origin,
                                            .depth_origin = stages.depth_origin,
                                            .motion_origin = stages.motion_origin,
                                            .jitter = stages.jitter,
@@ -63,8 +65,9 @@ void Finish::record(const vk::Commands& commands, size_t turn, VkDescriptorSet g
                                            .pixel_uv = stages.pixel_uv,
                                            .view = static_cast<uint32_t>(look.view)};
     commands.barrier();
-    pass_->record(commands, look.view == View::picture ? sharpen_shader : debug_view_shader, {sets_[turn], game_set},
-                  constants, stages.output_size);
+    const bool shows_picture = look.view == View::picture || look.view == View::split;
+    pass_->record(commands, shows_picture ? sharpen_shader : debug_view_shader, {sets_[turn], game_set}, constants,
+                  stages.output_size);
 }
 
 }  // namespace d4r::engine

@@ -1,9 +1,9 @@
 // The box in the picture's corner that tells the player what runs, at which sizes, and how long the GPU takes.
 #pragma once
 
+#include "engine/base/stopwatch.hpp"
 #include "engine/overlay/pipelines.hpp"
 #include "engine/stages/feature_memory.hpp"
-#include "engine/stopwatch.hpp"
 
 namespace d4r::engine {
 

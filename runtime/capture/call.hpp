@@ -1,4 +1,4 @@
-// What a capture holds: a list of the runtime's calls. docs/capture.md describes their bytes.
+// What a capture holds: a list of the runtime's calls. docs/formats.md describes their bytes.
 #pragma once
 
 #include <array>

@@ -85,6 +85,12 @@ Texels Reader::texels(size_t call, Role role) {
     return {};
 }
 
+std::string Reader::stored_texels(size_t call) {
+    size_t bytes = 0;
+    for (const Image& image : calls_.at(call).images) bytes += image.stored_bytes;
+    return read(texel_offsets_[call], bytes);
+}
+
 std::string Reader::read(uint64_t offset, size_t bytes) {
     std::string result(bytes, '\0');
     stream_.seekg(static_cast<std::streamoff>(offset));

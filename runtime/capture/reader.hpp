@@ -23,6 +23,9 @@ public:
     /// Empty if that call has no such image, or its texels were not recorded. Takes twice their size in memory.
     [[nodiscard]] Texels texels(size_t call, Role role);
 
+    /// All of that call's images, compressed as they are in the file.
+    [[nodiscard]] std::string stored_texels(size_t call);
+
 private:
     void read_header();
     /// False where the file stops.

@@ -53,14 +53,6 @@ std::optional<std::string_view> unquoted(std::string_view value) {
     return value.substr(1, value.size() - 2);
 }
 
-/// "Game.EXE", "game" and "C:\Games\game.exe" are one program.
-std::string program_name(std::string_view typed) {
-    typed = unquoted(trimmed(typed)).value_or(typed);
-    std::string name = lower_case(trimmed(typed.substr(typed.find_last_of("/\\") + 1)));
-    if (name.ends_with(".exe")) name.resize(name.size() - 4);
-    return name;
-}
-
 bool is_general(const std::string& section) {
     return section == "d4r" || section == "general";
 }
@@ -84,13 +76,22 @@ public:
         }
     }
 
-    void apply(Settings& settings, std::string_view executable) const {
+    FileValues apply(Settings& settings, std::string_view executable) const {
+        FileValues found;
         Warnings given_already;
         for (const std::string& section : {std::string(), program_name(executable)}) {
-            for (const auto& [place, value] : values_) {
-                if (place.first == section) place.second->assign(settings, {value, folder_}, "", given_already);
+            for (const auto& [place, line] : values_) {
+                if (place.first != section) continue;
+                place.second->assign(settings, {line.value, folder_}, "", given_already);
+                if (!line.value.empty() || !found.lines.contains(place.second)) found.lines[place.second] = line;
             }
         }
+        for (const auto& [place, line] : values_) {
+            const bool is_other = !place.first.empty() && place.first != program_name(executable);
+            if (is_other && std::ranges::count(found.other_sections, place.first) == 0)
+                found.other_sections.push_back(place.first);
+        }
+        return found;
     }
 
 private:
@@ -117,9 +118,12 @@ private:
             Settings trial;
             key->assign(trial, {value, folder_}, place() + entry.name, warnings_);
             if (!section_) return;
-            const auto [slot, is_new] = values_.try_emplace({*section_, key});
-            if (!is_new && slot->second != value) warn(entry.name + " is set twice in its section; using this one");
-            slot->second = value;
+            FileValues::Line& line = values_[{*section_, key}];
+            if (line.value.empty() || !value.empty()) {
+                if (!line.value.empty() && line.value != value)
+                    warn(entry.name + " is set twice in its section; using this one");
+                line = {std::string(value), line_number_};
+            }
         } else if (lower_case(entry.name) != "version") {
             warn(entry.name + " is no setting, and is ignored");
         } else if (value != format_version) {
@@ -136,10 +140,17 @@ private:
     size_t line_number_ = 0;
     /// Empty for the general one. None after a broken heading: its keys were meant for one game, not for all.
     std::optional<std::string> section_ = "";
-    std::map<std::pair<std::string, const Key*>, std::string> values_;  ///< by section and key
+    std::map<std::pair<std::string, const Key*>, FileValues::Line> values_;  ///< by section and key
 };
 
 }  // namespace
+
+std::string program_name(std::string_view typed) {
+    typed = unquoted(trimmed(typed)).value_or(typed);
+    std::string name = lower_case(trimmed(typed.substr(typed.find_last_of("/\\") + 1)));
+    if (name.ends_with(".exe")) name.resize(name.size() - 4);
+    return name;
+}
 
 std::optional<std::string> read_file(const std::filesystem::path& file) {
     std::error_code ignored;
@@ -156,15 +167,15 @@ std::optional<std::string> read_file(const std::filesystem::path& file) {
     return stream || stream.eof() ? std::optional(text) : std::nullopt;
 }
 
-void apply_file(Settings& settings, std::string_view text, const std::filesystem::path& folder,
-                std::string_view executable, Warnings& warnings) {
+FileValues apply_file(Settings& settings, std::string_view text, const std::filesystem::path& folder,
+                      std::string_view executable, Warnings& warnings) {
     if (text.size() > max_file_bytes) {
         warnings.push_back(file_name + std::string(" is larger than 256 KiB, and is ignored"));
-        return;
+        return {};
     }
     if (text.find('\0') != std::string_view::npos) {
         warnings.push_back(file_name + std::string(" is not UTF-8 text (UTF-16?), and is ignored; save it as UTF-8"));
-        return;
+        return {};
     }
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -175,11 +186,11 @@ void apply_file(Settings& settings, std::string_view text, const std::filesystem
         reader.read(bare_line(text.substr(0, end)));
         text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
     }
-    reader.apply(settings, executable);
     if (warnings.size() > max_warnings) {
         warnings.resize(max_warnings);
         warnings.push_back(file_name + std::string(" has more faults than these"));
     }
+    return reader.apply(settings, executable);
 }
 
 }  // namespace d4r::runtime::settings

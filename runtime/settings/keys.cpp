@@ -4,8 +4,10 @@
 #include <charconv>
 #include <cstdlib>
 #include <limits>
+#include <stdexcept>
 
 #include "runtime/immortal.hpp"
+#include "runtime/settings/hotkeys.hpp"
 #include "runtime/settings/text.hpp"
 
 namespace d4r::runtime {
@@ -40,12 +42,34 @@ fs::path under(const char* variable, const char* folder) {
     return root.is_absolute() ? root / folder : "";
 }
 
+/// Under Wine it is the Linux user's.
+fs::path home_folder() {
+#ifdef _WIN32
+    constexpr std::string_view prefix = "\\??\\", without_drive = "unix";
+    std::string home = variable_text("WINEHOMEDIR");
+    if (!home.starts_with(prefix)) return to_path(variable_text("USERPROFILE"));
+    home.erase(0, prefix.size());
+    return to_path(home.starts_with(without_drive) ? home.substr(without_drive.size()) : home);
+#else
+    return to_path(variable_text("HOME"));
+#endif
+}
+
+fs::path config_folder() {
+    // Wine 10 gives its own name to each of the host's XDG variables.
+    for (const char* variable : {"XDG_CONFIG_HOME", "WINE_HOST_XDG_CONFIG_HOME"}) {
+        if (const std::string folder = variable_text(variable); folder.starts_with('/')) return to_path(folder);
+    }
+    return home_folder().empty() ? "" : home_folder() / ".config";
+}
+
 /// Found once, on the game's thread: the file's watcher must not read variables that the game may be changing.
 struct UserFolders {
+    fs::path home = home_folder();
+    fs::path config = config_folder();
 #ifdef _WIN32
     fs::path cache = under("LOCALAPPDATA", "d4r\\pipelines");
 #else
-    fs::path home = variable_text("HOME");
     fs::path chosen = under("XDG_CACHE_HOME", "d4r/pipelines");
     fs::path cache = chosen.empty() ? under("HOME", ".cache/d4r/pipelines") : chosen;
 #endif
@@ -98,9 +122,7 @@ bool store(Target& target, const std::optional<T>& value) {
 
 fs::path read_path(const Value& value) {
     if (is_off(value.text)) return {};
-#ifndef _WIN32
-    if (value.text.starts_with("~/")) return immortal<UserFolders>().home / value.text.substr(2);
-#endif
+    if (value.text.starts_with("~/")) return immortal<UserFolders>().home / to_path(value.text.substr(2));
     const fs::path path = to_path(value.text);
     // Wine takes a Linux path as it is, but not with a drive letter put before it.
     return path.has_root_directory() ? path : value.folder / path;
@@ -126,6 +148,13 @@ Words<T> named(std::span<const std::string_view> names) {
 Key on_or_off(std::string_view name, const char* variable, bool Settings::* member) {
     return {name, variable, "off", "not on or off",
             [=](Settings& settings, const Value& value) { return store(settings.*member, read_switch(value.text)); }};
+}
+
+Key hotkey(std::string_view name, const char* variable, Hotkey Settings::* member) {
+    return {name, variable, "off", "not off or a key such as F9, Home or Ctrl+P",
+            [=](Settings& settings, const Value& value) {
+                return store(settings.*member, lower_case(value.text) == "off" ? Hotkey{} : read_hotkey(value.text));
+            }};
 }
 
 Key ratio(std::string_view name, const char* variable, Mode mode) {
@@ -188,6 +217,10 @@ struct Table {
         {"Budget", "D4R_BUDGET", "2", "not off or a number of milliseconds from 0.1 to 100", read_budget},
         {"Sharpness", "D4R_SHARPNESS", "0", "not a number from 0 to 1", read_sharpness},
         on_or_off("Indicator", "D4R_INDICATOR", &Settings::indicator),
+        choice("Compare", "D4R_COMPARE", &Settings::compare, {{"off", false}, {"split", true}}),
+        hotkey("PresetKey", "D4R_PRESET_KEY", &Settings::preset_key),
+        hotkey("CompareKey", "D4R_COMPARE_KEY", &Settings::compare_key),
+        hotkey("IndicatorKey", "D4R_INDICATOR_KEY", &Settings::indicator_key),
         choice("DebugView", "D4R_DEBUG_VIEW", &Settings::view,
                {{"off", engine::View::picture},
                 {"motion", engine::View::motion},
@@ -266,6 +299,24 @@ const Key* find_key(std::string_view name) {
     const std::span<const Key> keys = all_keys();
     const auto key = std::ranges::find(keys, plain_name(name), [](const Key& each) { return plain_name(each.name); });
     return key == keys.end() ? nullptr : &*key;
+}
+
+Assignment read_assignment(std::string_view text) {
+    const size_t equals = text.find('=');
+    const Key* key = find_key(text.substr(0, equals));
+    if (!key)
+        throw std::invalid_argument(std::string(text.substr(0, equals)) + " is no setting; d4r config lists them");
+    if (equals == std::string_view::npos) return {key};
+    const std::string value(trimmed(text.substr(equals + 1)));
+    if (Settings trial; !value.empty() && !key->read(trial, {value, {}})) {
+        throw std::invalid_argument(std::string(key->name) + "=" + value + " is " + key->expected);
+    }
+    return {key, value};
+}
+
+fs::path user_file() {
+    const fs::path& folder = immortal<UserFolders>().config;
+    return folder.empty() ? folder : folder / "d4r/d4r.ini";
 }
 
 Variables read_variables() {

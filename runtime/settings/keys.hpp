@@ -33,6 +33,17 @@ struct Key {
 /// By its name or its variable's, whatever the case and the underscores. Null if there is none.
 [[nodiscard]] const Key* find_key(std::string_view name);
 
+struct Assignment {
+    const Key* key;
+    std::optional<std::string> value;
+};
+
+/// KEY or KEY=VALUE, from a command line. Throws std::invalid_argument for an unknown key or a bad value.
+[[nodiscard]] Assignment read_assignment(std::string_view text);
+
+/// In the user's folder for settings: under Wine, the Linux user's. Empty if there is none.
+[[nodiscard]] std::filesystem::path user_file();
+
 /// The D4R_* variables, in the order of all_keys().
 using Variables = std::vector<std::string>;
 

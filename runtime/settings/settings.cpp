@@ -1,6 +1,6 @@
 #include "runtime/settings/settings.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 #include <thread>
@@ -10,14 +10,17 @@
 #include "runtime/location.hpp"
 #include "runtime/log.hpp"
 #include "runtime/settings/file.hpp"
+#include "runtime/settings/hotkeys.hpp"
 #include "runtime/settings/text.hpp"
+#include "runtime/status.hpp"
 
 namespace d4r::runtime {
 namespace {
 
 using settings::Variables;
 using settings::Warnings;
-using Text = std::optional<std::string>;
+/// Of the user's file, then the game's.
+using Text = std::array<std::optional<std::string>, 2>;
 
 constexpr std::chrono::milliseconds watch_interval(200);
 /// Editors empty or remove a file before they write it, so a new text must stay for this long.
@@ -33,6 +36,7 @@ struct Place {
     }
 
     std::filesystem::path file;
+    std::filesystem::path user_file = settings::user_file();
     std::string executable = settings::utf8(executable_path().filename());
 };
 
@@ -44,32 +48,58 @@ bool find_place() noexcept try { return !immortal<Place>().file.empty(); } catch
 [[maybe_unused]] const bool is_place_found = find_place();
 
 Text read_text() {
-    return settings::read_file(immortal<Place>().file);
+    const auto& place = immortal<Place>();
+    return {place.user_file.empty() ? "" : settings::read_file(place.user_file), settings::read_file(place.file)};
 }
 
-/// One reading of the file and the variables.
+/// One reading of the files and the variables.
 struct Reading {
     Reading(Text file_text, Variables all_variables) : text(std::move(file_text)), variables(std::move(all_variables)) {
         const auto& place = immortal<Place>();
-        if (text) {
-            settings::apply_file(from_file, *text, place.file.parent_path(), place.executable, warnings);
-        } else {
-            warnings.push_back(settings::utf8(place.file) + " cannot be read, and is ignored");
-        }
+        const settings::FileValues for_all = apply(text[0], place.user_file);
+        for (std::string& warning : warnings) warning.insert(0, "for all games: ");
+        const settings::FileValues own = apply(text[1], place.file);
         whole = from_file;
         settings::apply_variables(whole, variables, warnings);
+        note_hidden(for_all);
+        note_hidden(own);
+        for (const std::string& section : own.other_sections) {
+            notes.push_back("the section [" + section + "] is not for this program, " + place.executable);
+        }
+    }
+
+    settings::FileValues apply(const std::optional<std::string>& content, const std::filesystem::path& file) {
+        if (content)
+            return settings::apply_file(from_file, *content, file.parent_path(), immortal<Place>().executable,
+                                        warnings);
+        warnings.push_back(settings::utf8(file) + " cannot be read, and is ignored");
+        return {};
+    }
+
+    void note_hidden(const settings::FileValues& values) {
+        for (const auto& [key, line] : values.lines) {
+            const size_t index = key - settings::all_keys().data();
+            if (index >= variables.size() || variables[index].empty()) continue;
+            const std::array<std::string, 3> harmless{"", settings::lower_case(key->default_value),
+                                                      settings::lower_case(variables[index])};
+            if (std::ranges::count(harmless, settings::lower_case(line.value)) != 0) continue;
+            notes.push_back("the variable " + std::string(key->variable) + " hides " + std::string(key->name) + "=" +
+                            line.value + " in d4r.ini");
+        }
     }
 
     Text text;
     Variables variables;
     Settings from_file, whole;
     Warnings warnings;
+    std::vector<std::string> notes;  ///< of lines that are sound, and have no effect
 };
 
 struct Source {
     std::mutex mutex;
-    std::shared_ptr<const Reading> latest = std::make_shared<Reading>("", Variables());
-    std::atomic<uint64_t> edition = 0;  ///< counts the changes of the text
+    std::shared_ptr<const Reading> latest = std::make_shared<Reading>(Text{"", ""}, Variables());
+    settings::Presses presses;
+    uint64_t edition = 0;  ///< counts the changes of the text, and the presses
     size_t followers = 0;
     bool is_watched = false;
 };
@@ -88,13 +118,20 @@ std::shared_ptr<const Reading> publish(Text text, Variables variables) {
 
     auto& source = immortal<Source>();
     const std::scoped_lock lock(source.mutex);
-    if (source.latest->text != reading->text) ++source.edition;
+    if (source.latest->text != reading->text) {
+        source.presses.forget();
+        ++source.edition;
+    }
     return source.latest = reading;
 }
 
 std::shared_ptr<const Settings> publish_and_warn(Text text, Variables variables = settings::read_variables()) {
     const std::shared_ptr<const Reading> reading = publish(std::move(text), std::move(variables));
     for (const std::string& warning : reading->warnings) log::warning(warning);
+    for (const std::string& note : reading->notes) {
+        log::info(note);
+        status::note(note);
+    }
     return {reading, &reading->whole};
 }
 
@@ -169,12 +206,15 @@ SettingsFollower::~SettingsFollower() {
 }
 
 std::optional<Settings> SettingsFollower::news() {
-    const uint64_t edition = immortal<Source>().edition;
-    if (edition == edition_) return std::nullopt;
-    Settings settings = latest_reading()->from_file;
+    auto& source = immortal<Source>();
+    const std::scoped_lock lock(source.mutex);
+    if (source.presses.poll(source.latest->whole)) ++source.edition;
+    if (source.edition == edition_) return std::nullopt;
+    Settings settings = source.latest->from_file;
     Warnings given_already;
     settings::apply_variables(settings, variables_, given_already);
-    edition_ = edition;
+    source.presses.apply(settings);
+    edition_ = source.edition;
     return settings;
 }
 

@@ -24,6 +24,14 @@ struct CaptureSettings {
     uint32_t limit_mib = 4096;  ///< on disk
 };
 
+/// A key of the keyboard, by Windows' number for it. 0 is none.
+struct Hotkey {
+    uint8_t key = 0;
+    bool control = false, alt = false, shift = false;
+
+    bool operator==(const Hotkey&) const = default;
+};
+
 /// The flag bits that are forced on and off.
 struct FlagOverrides {
     uint32_t on = 0;
@@ -39,6 +47,8 @@ struct Settings {
     float sharpness = 0;   ///< 0 to 1
     bool indicator = false;
     engine::View view = engine::View::picture;
+    bool compare = false;
+    Hotkey preset_key, compare_key, indicator_key;
     Verbosity log = Verbosity::info;
 
     // These answer the game's question for render sizes.
@@ -81,7 +91,7 @@ public:
     SettingsFollower& operator=(const SettingsFollower&) = delete;
 
     /// The settings, if the file has changed since the last call. The variables stay as they were at construction.
-    /// It touches neither the disk nor the log.
+    /// A press of one of the player's keys counts as such a change. It touches neither the disk nor the log.
     [[nodiscard]] std::optional<Settings> news();
 
 private:

@@ -32,13 +32,29 @@ vec2 read_motion(ivec2 pixel) {
     return texelFetch(motion_image, frame.motion_origin + texel, 0).xy * frame.motion_scale + frame.motion_bias;
 }
 
-// Grey at rest. Red grows with movement to the right, and green with movement down; fastest at first, so that
-// a fraction of a pixel shows.
-vec3 show_motion(ivec2 pixel) {
+float grey_of(vec3 colour) {
+    const float grey = dot(colour, vec3(0.25, 0.5, 0.25));
+    return has(FLAG_HDR) ? sqrt(grey * exposure.blend / (1 + grey * exposure.blend)) : grey;
+}
+
+// Grows fastest at first, so that a fraction of a pixel shows, and stays below 1.
+vec2 shown_movement(vec2 movement) {
+    const float speed = length(movement);
+    return movement / (sqrt(HALF_MOTION * speed) + speed + 1e-9);
+}
+
+// Red grows with movement to the right, and green with movement down; blue is the scene. In each cell of a grid, a white
+// needle points from a black dot to where that place is going.
+vec3 show_motion(ivec2 pixel, vec3 colour) {
     const vec2 movement = -read_motion(pixel);
     if (!is_finite(movement.x + movement.y)) return BROKEN;
-    const float speed = length(movement);
-    return vec3(0.5 + 0.5 * movement / (sqrt(HALF_MOTION * speed) + speed + 1e-9), 0.5);
+    const int cell = 24 * (1 + frame.output_size.y / 1000);
+    const ivec2 centre = min(pixel / cell * cell + cell / 2, frame.output_size - 1);
+    const vec2 place = vec2(pixel - centre) * 24 / cell;
+    const vec2 needle = 16 * shown_movement(-read_motion(centre));
+    if (length(place) < 1.5) return vec3(0);
+    if (length(place - needle * clamp(dot(place, needle) / (dot(needle, needle) + 1e-9), 0, 1)) < 0.8) return vec3(1);
+    return vec3(0.5 + 0.5 * shown_movement(movement), grey_of(colour));
 }
 
 // Near is white. Depth buffers hold about 1 / distance, so each doubling of the distance is one even step.
@@ -58,9 +74,7 @@ vec3 show_rejection(ivec2 pixel, vec3 colour) {
         const float before = textureLod(old_history, was * frame.pixel_uv, 0).a;
         lost = clamp(1 - texelFetch(new_history, pixel, 0).a / max(before, 1e-4), 0, 1);
     }
-    float grey = dot(colour, vec3(0.25, 0.5, 0.25));
-    if (has(FLAG_HDR)) grey = sqrt(grey * exposure.blend / (1 + grey * exposure.blend));
-    return mix(vec3(0.7 * grey), vec3(1, 0, 0), smoothstep(0.25, 0.75, lost));
+    return mix(vec3(0.7 * grey_of(colour)), vec3(1, 0, 0), smoothstep(0.25, 0.75, lost));
 }
 
 void main() {
@@ -68,7 +82,7 @@ void main() {
     if (any(greaterThanEqual(pixel, frame.output_size))) return;
 
     const vec4 own = texelFetch(picture, pixel, 0);
-    const vec3 shown = frame.view == VIEW_MOTION  ? show_motion(pixel)
+    const vec3 shown = frame.view == VIEW_MOTION  ? show_motion(pixel, own.rgb)
                        : frame.view == VIEW_DEPTH ? show_depth(pixel)
                                                   : show_rejection(pixel, own.rgb);
     write_output(frame.output_origin + pixel, vec4(in_game_units(shown), own.a));

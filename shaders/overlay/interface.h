@@ -13,6 +13,7 @@ const uint OVERLAY_BIND_NEW_HISTORY = 3;
 const uint VIEW_MOTION = 1;
 const uint VIEW_DEPTH = 2;
 const uint VIEW_REJECTION = 3;
+const uint VIEW_SPLIT = 4;
 
 struct PictureConstants {
     ivec2 output_size;
@@ -22,6 +23,7 @@ struct PictureConstants {
     float output_limit;
     float sharpness;
     ivec2 render_size;
+    ivec2 colour_origin;
     ivec2 depth_origin;
     ivec2 motion_origin;
     vec2 jitter;

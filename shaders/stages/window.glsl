@@ -4,6 +4,8 @@ float fourth_channel(vec3 working, float alpha);
 float sample_lightness(vec4 working);
 void note_clipping();
 
+#include "stages/srgb.glsl"
+
 const float LARGEST_HALF = 65504;
 
 const uint EARLY_SAMPLES = 2;  // for each thread; from ratio 2 up that is all of them
@@ -29,10 +31,6 @@ vec2 render_position(ivec2 quad) {
 }
 
 ivec2 clamp_to_render(ivec2 texel) { return clamp(texel, ivec2(0), frame.render_size - 1); }
-
-vec3 encode_srgb(vec3 linear) {
-    return mix(1.055 * pow(linear, vec3(1 / 2.4)) - 0.055, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
-}
 
 ivec2 place_in_patch(ivec2 size, uint index) {
     const int row = int((float(index) + 0.5) / float(size.x));

@@ -1,4 +1,4 @@
-// Writes model files from docs/model-format.md, valid or not.
+// Writes model files from docs/formats.md, valid or not.
 #pragma once
 
 #include "engine/models/model.hpp"

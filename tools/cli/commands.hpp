@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "replay/choices.hpp"
+#include "runtime/capture/excerpt.hpp"
 #include "tools/client/host.hpp"
 
 namespace d4r::cli {
@@ -40,7 +41,10 @@ struct ReplayOptions {
     client::HostOptions host;
     Choices choices;
     std::filesystem::path capture;
-    std::filesystem::path folder;  ///< empty: write no images
+    std::filesystem::path folder;      ///< empty: write no images
+    std::filesystem::path png_folder;  ///< likewise
+    std::filesystem::path cut;         ///< only write the frames to this capture
+    runtime::capture::FrameRange frames;
     bool json = false;
     bool list = false;  ///< print the calls, and make none
 };

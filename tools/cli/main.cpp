@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -100,6 +101,10 @@ void add_host(CLI::App& command, client::HostOptions& host) {
 }
 
 void add_common(CLI::App& command, client::HostOptions& host, client::FeatureDesc& game) {
+    // A score or a time is of one preset, so `auto` goes by the clock only on request.
+    command.preparse_callback([](size_t /*arguments*/) {
+        if (!std::getenv("D4R_BUDGET")) set_variable("D4R_BUDGET", "off");
+    });
     add_upscaler(command, game);
     add_choice(command, "--abi", host.front, client::all_fronts,
                "The calls to make: NGX's, FidelityFX's, XeSS's or d4r's own");
@@ -144,7 +149,8 @@ void add_upscale(CLI::App& app) {
         "Give no depth, and dilated motion at the output size, as Unreal does to XeSS");
     add_common(command, options->host, options->game);
     add_game_kind(command, options->host);
-    command.footer("Example: d4r upscale my-sequence -o out --preset E\ndocs/cli.md describes the sequence format.");
+    command.footer(
+        "Example: d4r upscale my-sequence -o out --preset E\ndocs/formats.md describes the sequence format.");
     command.final_callback([options] {
         if (options->folder.empty() && !options->score) throw CLI::RequiredError("-o DIR or --score");
         upscale(*options);
@@ -165,6 +171,21 @@ void add_bench(CLI::App& app) {
     command.final_callback([options] { bench(*options); });
 }
 
+runtime::capture::FrameRange parse_frames(const std::string& text) {
+    const size_t dash = text.find('-');
+    const auto number = [&](std::string_view digits) {
+        uint32_t value = 0;
+        const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+        if (error != std::errc{} || end != digits.data() + digits.size() || value > max_frames) {
+            throw CLI::ValidationError("--frames", text + " is not a range such as 10-20, within 0-10000");
+        }
+        return value;
+    };
+    const runtime::capture::FrameRange frames{number(text.substr(0, dash)), number(text.substr(dash + 1))};
+    if (frames.first > frames.last) throw CLI::ValidationError("--frames", text + " ends before it begins");
+    return frames;
+}
+
 void add_replay(CLI::App& app) {
     const auto options = std::make_shared<ReplayOptions>();
     CLI::App& command = *app.add_subcommand("replay", "Make a capture's calls again, and compare with its output");
@@ -175,32 +196,98 @@ void add_replay(CLI::App& app) {
         add_path(command, "-o,--folder", options->folder, "Write DIR/output-NNN.exr and DIR/recorded-NNN.exr")
             ->type_name("DIR");
     CLI::Option* json = command.add_flag("--json", options->json, "Print one line of JSON");
+    add_path(command, "--png", options->png_folder,
+             "Write DIR/frame-NNN.png: the input, the recorded output and the replay")
+        ->type_name("DIR");
+    command.add_option("--set", options->choices.settings, "A setting, as in d4r.ini; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command
+        .add_option_function<std::string>(
+            "--frames", [options](const std::string& text) { options->frames = parse_frames(text); },
+            "Only these frames, counted from 0")
+        ->type_name("A-B");
+    add_path(command, "--cut", options->cut, "Only write those frames to a new capture; needs no GPU")
+        ->type_name("FILE");
     command.add_flag("--list", options->list, "Only print the calls and their parameters; needs no GPU")
         ->excludes(folder, json);
     add_upscaler(command, options->choices);
     add_host(command, options->host);
-    command.footer("Example: d4r replay game.d4rc -o out --preset M\ndocs/capture.md says how to record a capture.");
+    command.footer(
+        "Example: d4r replay game.d4rc -o out --preset M\ndocs/troubleshooting.md says how to record a capture.");
     command.final_callback([options] { replay(*options); });
 }
 
 #ifndef _WIN32
-void add_install_commands(CLI::App& app) {
+CLI::Option* add_game(CLI::App& command, const std::string& name, install::Options& options) {
+    return add_path(command, name, options.game, "A part of the game's name, its Steam id, or its folder")
+        ->type_name("");
+}
+
+void add_game_commands(CLI::App& app) {
     const auto options = std::make_shared<install::Options>();
     const auto add = [&](const char* name, void (*action)(const install::Options&), const char* help) -> CLI::App& {
         CLI::App& command = *app.add_subcommand(name, help);
-        add_path(command, "GAME_DIR", options->game, "The game's folder; in Steam, Manage > Browse local files")
-            ->type_name("")
-            ->required(action != install::doctor);
-        if (action != install::doctor)
-            command.add_flag("--dry-run", options->dry_run, "Show the changes, and make none");
-        command.footer(fmt::format("Example: d4r {} ~/.local/share/Steam/steamapps/common/'My Game'", name));
-        return *command.final_callback([options, action] { action(*options); });
+        const bool changes = action != install::doctor;
+        CLI::Option* game = add_game(command, "GAME", *options);
+        CLI::Option* all = command
+                               .add_flag("--all", action == install::install ? "Every game that is ready, or has d4r"
+                                                                             : "Every game that has d4r")
+                               ->excludes(game);
+        if (changes) command.add_flag("--dry-run", options->dry_run, "Show the changes, and make none");
+        command.footer(fmt::format("Example: d4r {} 'my game'", name));
+        return *command.final_callback([=] {
+            if (changes && game->empty() && all->empty()) throw CLI::RequiredError("GAME or --all");
+            all->empty() ? action(*options) : install::for_all_games(action, *options);
+        });
     };
-    CLI::App& command = add("install", install::install, "Put d4r into a game, and print its Steam launch options");
-    add_path(command, "--exe", options->executable, "The game's program, from GAME_DIR [found by itself]")
-        ->type_name("FILE");
+    CLI::App& games =
+        *app.add_subcommand("games", "List the games of Steam, Heroic and Lutris, and what d4r can do for each");
+    const CLI::Option* json = games.add_flag("--json", "Print one line of JSON");
+    games.final_callback([json] { install::list_games(!json->empty()); });
+    CLI::App& command = add("install", install::install, "Put d4r into a game, and print its launch options");
+    add_path(command, "--exe", options->executable, "The game's program, from its folder [found by itself]")
+        ->type_name("FILE")
+        ->excludes("--all");
     add("uninstall", install::uninstall, "Take d4r out of a game, and put the originals back");
     add("doctor", install::doctor, "Check the GPU, the layer, a game's files and its last run, and name each fix");
+    app.add_subcommand("run", "The launch option, as d4r run %command%: repairs the install, then becomes the game")
+        ->final_callback([] { throw CLI::RequiredError("A command"); });
+}
+
+void add_player_commands(CLI::App& app) {
+    const auto options = std::make_shared<install::Options>();
+    const auto words = std::make_shared<std::vector<std::string>>();
+    CLI::App& config = *app.add_subcommand("config", "Show or change settings, for all games or for one");
+    add_game(config, "--game", *options)->type_name("GAME");
+    config.add_option("SETTINGS", *words, "KEY shows one, KEY=VALUE changes it, and KEY= unsets it")->type_name("");
+    config.footer("Example: d4r config --game 'my game' Compare=split");
+    config.final_callback([=] { install::config(*options, *words); });
+
+    const auto archive = std::make_shared<std::filesystem::path>("d4r-report.tar.gz");
+    CLI::App& report = *app.add_subcommand("report", "Pack what a bug report needs, without your name in any path");
+    add_game(report, "GAME", *options);
+    add_path(report, "-o,--archive", *archive, "Where to write it")->type_name("FILE")->default_str(*archive);
+    report.final_callback([=] { install::write_report(*options, *archive); });
+
+    CLI::App& setup = *app.add_subcommand("setup", "Put d4r on the PATH, with completion for bash and fish");
+    const CLI::Option* remove = setup.add_flag("--remove", "Take it off again");
+    setup.final_callback([remove] { remove->empty() ? install::set_up() : install::take_down(); });
+
+    // For those shells: what can follow a subcommand, a line each.
+    CLI::App& complete = *app.add_subcommand("complete")->group("")->allow_extras();
+    complete.final_callback([&app, &complete] {
+        const std::vector<std::string> typed = complete.remaining();
+        for (CLI::App* command : app.get_subcommands([](CLI::App* one) { return !one->get_group().empty(); })) {
+            if (typed.empty()) fmt::print("{}\n", command->get_name());
+            if (typed.empty() || typed.front() != "for-" + command->get_name()) continue;
+            for (const CLI::Option* option : command->get_options()) {
+                for (const std::string& name : option->get_lnames()) fmt::print("--{}\n", name);
+            }
+            if (command->get_option_no_throw("GAME")) install::list_game_names();
+            if (command->get_name() == "config") install::list_setting_names();
+        }
+    });
 }
 #endif
 
@@ -210,23 +297,25 @@ int fail(const char* message, int status) {
 }
 
 int run(int argc, char** argv) {
+#ifndef _WIN32
+    // The game's arguments are not ours to parse.
+    if (argc > 2 && argv[1] == std::string_view("run") && argv[2] != std::string_view("--help")) {
+        return install::run_game(argv + (argv[2] == std::string_view("--") ? 3 : 2));
+    }
+#endif
     CLI::App app("An open upscaler for games with FSR, XeSS or DLSS: try it, measure it, or put it into a game.",
                  "d4r");
     app.set_version_flag("--version", "d4r " D4R_VERSION);
     app.require_subcommand(0, 1);
+#ifndef _WIN32
+    add_game_commands(app);
+    add_player_commands(app);
+#endif
     add_demo(app);
     add_upscale(app);
     add_bench(app);
     add_replay(app);
-#ifndef _WIN32
-    add_install_commands(app);
-#endif
     app.footer("d4r SUBCOMMAND --help lists a subcommand's options.");
-    // A score or a time is of one preset, so `auto` goes by the clock only on request.
-    if (!std::getenv("D4R_BUDGET")) {
-        static char no_budget[] = "D4R_BUDGET=off";
-        putenv(no_budget);
-    }
     try {
         app.parse(argc, app.ensure_utf8(argv));
     } catch (const CLI::Success& request) {

@@ -21,6 +21,7 @@ client_sources = files(
   'looping_tile.cpp',
   'ngx.cpp',
   'png.cpp',
+  'progress.cpp',
   'scene.cpp',
   'score.cpp',
   'sdk.cpp',

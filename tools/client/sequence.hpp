@@ -1,4 +1,4 @@
-// A folder of frames with its sequence.json, as docs/cli.md describes it. Every failure is an Error that names the
+// A folder of frames with its sequence.json, as docs/formats.md describes it. Every failure is an Error that names the
 // file.
 #pragma once
 

@@ -14,6 +14,7 @@
 #include "tools/install/last_run.hpp"
 #include "tools/install/launch.hpp"
 #include "tools/install/names.hpp"
+#include "tools/install/root.hpp"
 #include "tools/install/settings_file.hpp"
 #include "tools/install/slot.hpp"
 #include "tools/install/survey.hpp"
@@ -105,10 +106,24 @@ void check_files(Report& report, const fs::path& root, const Record& record, con
     }
 }
 
-void check_settings(Report& report, const fs::path& root, const Record& record) {
+void check_user_settings(Report& report) {
+    const fs::path file = runtime::settings::user_file();
+    for (const std::string& warning : read_settings(file, "").warnings)
+        report.problem("Settings", warning, "correct " + file.native());
+}
+
+void check_settings(Report& report, const Survey& survey, const Record& record) {
+    const fs::path& root = survey.root;
     for (const auto& [folder, fingerprints] : record.settings) {
         const SettingsFile file(root, folder, record);
-        const std::vector<std::string> warnings = file.warnings();
+        auto [values, warnings] = read_settings(root / file.place(), "");
+        for (const std::string& section : values.other_sections) {
+            const auto matches = [&](const Executable& one) {
+                return runtime::settings::program_name(one.path.native()) == section;
+            };
+            if (std::ranges::none_of(survey.executables, matches))
+                warnings.push_back("the section [" + section + "] matches no program of this game");
+        }
         for (const std::string& warning : warnings) {
             report.problem("Settings", warning, "correct " + (root / file.place()).native());
         }
@@ -124,6 +139,7 @@ void check_run(Report& report, const LastRun& run, const Route& route, const std
     Report::ok("Log", (run.folder / names::log).native());
     Report::ok("Last run", run.time);
     if (!run.program.empty()) Report::ok("Last run", "loaded by " + run.program);
+    for (const std::string& note : run.notes) Report::note("Last run", note);
     constexpr size_t most_errors = 3;
     for (size_t i = 0; i < std::min(run.errors.size(), most_errors); ++i) {
         // Games ask for features that we lack, such as frame generation, and carry on.
@@ -169,7 +185,7 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
         return;
     }
     check_files(report, root, *record, reinstall);
-    check_settings(report, root, *record);
+    check_settings(report, survey, *record);
     if (game.platform == Platform::windows && !record->settings.contains(game.path.parent_path())) {
         report.problem("Files", "the program has moved since d4r was installed", reinstall);
     }
@@ -180,8 +196,7 @@ void check_game(Report& report, const fs::path& root, const std::string& reinsta
 
     std::vector<fs::path> folders;
     for (const auto& [place, placed] : record->files) folders.push_back((root / place).parent_path());
-    const std::string set_options =
-        "give it these launch options in Steam:\n\n" + launch_options(root, game, route) + "\n";
+    const std::string set_options = "give it these launch options in Steam:\n\n" + launch_options(root, route) + "\n";
     if (const std::optional<LastRun> run = read_last_run(folders)) {
         check_run(report, *run, route, set_options);
         return;
@@ -202,17 +217,18 @@ void show_user_log() {
         Report::note("Last run", run->time + (run->feature.empty() ? "" : ", upscaled " + run->feature));
         if (!run->errors.empty()) Report::note("Last run", run->errors.back().line);
     }
-    Report::note("Game", "name a game's folder to check its files and its own log too");
+    Report::note("Game", "name a game to check its files and its own log too");
 }
 
 }  // namespace
 
 void doctor(const Options& options) {
     const fs::path root = options.game.empty() ? "" : find_root(options.game);
-    const std::string reinstall = "run " + command_line("install", root.empty() ? "GAME_DIR" : root);
+    const std::string reinstall = "run " + command_line("install", root.empty() ? "GAME" : root);
     Report report;
     Report::ok("Release", "d4r " D4R_VERSION);
     check_layer(report, root, check_gpu(report), reinstall);
+    check_user_settings(report);
     if (root.empty()) {
         show_user_log();
     } else {

@@ -8,7 +8,9 @@
 #include "tools/install/launch.hpp"
 #include "tools/install/names.hpp"
 #include "tools/install/payload.hpp"
+#include "tools/install/root.hpp"
 #include "tools/install/settings_file.hpp"
+#include "tools/install/signs.hpp"
 #include "tools/install/slot.hpp"
 #include "tools/install/survey.hpp"
 #include "tools/install/user_layer.hpp"
@@ -45,14 +47,21 @@ void enter(Record& record, const fs::path& root, const fs::path& place, const By
                                                place.filename().string() + " first");
     }
     if (fs::is_directory(fs::symlink_status(path))) throw FileError(path, "is a folder, where a library must go");
-    if (fs::is_symlink(path.parent_path())) throw FileError(path.parent_path(), "is a link, where a folder must go");
+    if (path.parent_path().filename() == names::native_folder && fs::is_symlink(path.parent_path()))
+        throw FileError(path.parent_path(), "is a link, where a folder must go");
     require_writable(path.parent_path());
     if (before.holder() == Holder::game) entry->second.original = fingerprint(path);
     if (before.holder() == Holder::nobody && before.lost_original()) entry->second.original.reset();
     entry->second.fingerprints.insert(fingerprint(library));
 }
 
+void say_aside(const Slot& slot) {
+    if (const fs::path place = slot.aside(); !place.empty())
+        say("save", place, "the original from before that file changed");
+}
+
 void say_fill(const Slot& slot, const fs::path& root, const fs::path& place, const Bytes& library) {
+    say_aside(slot);
     switch (slot.holder()) {
     case Holder::nobody: return say("add", place);
     case Holder::us: return say(fingerprint(root / place) == fingerprint(library) ? "keep" : "update", place);
@@ -61,8 +70,10 @@ void say_fill(const Slot& slot, const fs::path& root, const fs::path& place, con
 }
 
 void say_restore(const Slot& slot, const fs::path& place) {
+    say_aside(slot);
     if (slot.holder() == Holder::game) {
-        say("leave", place, slot.keeps_original() ? "which the game has updated" : "which is the game's");
+        say("leave", place,
+            slot.keeps_original() ? "which the game has updated, or a tool has swapped" : "which is the game's");
     } else if (slot.keeps_original()) {
         say("restore", place);
     } else if (slot.holder() == Holder::us) {
@@ -104,11 +115,23 @@ void withdraw(const fs::path& root, const Record& record, const Route& staying, 
 }
 
 void say_next_steps(const Survey& survey, const Executable& game, const Route& route) {
-    fmt::print("\nIn Steam, open the game's Properties and paste this line into Launch Options:\n\n{}\n\n",
-               launch_options(survey.root, game, route));
+    fmt::print("\nIn Steam, open the game's Properties and paste this line into Launch Options:\n\n");
+    if (const std::string line = short_launch_options(); !line.empty()) {
+        fmt::print(
+            "{}\n\nIt is the same for every game, and outlasts updates. In Heroic or Lutris, give its first two words as\n"
+            "the wrapper or command prefix. A Flatpak or Snap launcher cannot see d4r, and needs this instead:\n\n",
+            line);
+    }
+    fmt::print("{}\n\n", launch_options(survey.root, route));
+    std::set<const Tool*> tools;
+    for (const fs::path& sign : survey.tools) {
+        const Tool* tool = tool_of(folded_name(sign));
+        if (tools.insert(tool).second)
+            fmt::print("This game has {} ({}). {}\n\n", tool->name, sign.native(), tool->advice);
+    }
     if (route.optiscaler) {
         fmt::print(
-            "This game has OptiScaler, whose own launch options go before that line. To make d4r its back end, set these "
+            "OptiScaler's own launch options go before that line. To make d4r its back end, set these "
             "keys in {}.\nFrom OptiScaler 10, write ffx in place of fsr31.\n\n{}\n",
             route.optiscaler->native(), optiscaler_lines(survey.root, route));
     }
@@ -118,11 +141,21 @@ void say_next_steps(const Survey& survey, const Executable& game, const Route& r
     if (!route.upscalers.contains(names::Upscaler::dlss)) return;
     if (survey.dlss.empty())
         fmt::print(
-            "\nNote: this game has no DLSS file, and none of FSR 3.1 or XeSS, so it may be out of d4r's reach.\n");
+            "\nNote: this game has no upscaler that d4r knows: no DLSS file, and none of FSR 3.1 or XeSS. So it may be out of d4r's reach.\n");
     if (!route.is_only_ngx()) fmt::print("\nIts DLSS entry leads to d4r too, where the game offers it.\n");
     if (game.platform == Platform::windows) {
         fmt::print("\nNote: {} accept only a DLSS library signed by NVIDIA. d4r does not get around that.\n",
                    survey.streamline.empty() ? "some games" : "this game uses Streamline, which is reported to");
+    }
+}
+
+/// A game that was copied has the record of the first, which then still holds the layer under that id.
+bool is_copy(const fs::path& root, const Record& record) {
+    const fs::path first = UserLayer::games()[record.id];
+    try {
+        return !first.empty() && first != root && read_record(first).value_or(Record()).id == record.id;
+    } catch (const FileError&) {
+        return false;
     }
 }
 
@@ -135,7 +168,13 @@ void install(const Options& options) {
     const FolderLock lock(root);
     Record record = read_record(root).value_or(new_record());
     const Survey survey = survey_game(root, record);
+    if (is_copy(root, record)) record.id = new_record().id;
     refuse_unfit(survey);
+    if (options.executable.empty()) {
+        std::vector<fs::path> paths;
+        std::ranges::transform(survey.executables, std::back_inserter(paths), &Executable::path);
+        refuse_several_games(root, paths);
+    }
     const std::vector<Executable> programs =
         pick_executables(survey, options.executable.empty() ? record.chosen_executable : options.executable);
     if (!options.executable.empty()) record.chosen_executable = programs.front().path;
@@ -204,17 +243,18 @@ void uninstall(const Options& options) {
 
     fmt::print("Game:    {}\n", root.native());
     withdraw(root, *record, {}, options.dry_run);
+    const std::string id = is_copy(root, *record) ? new_record().id : record->id;
     for (const UserLayer& layer : layers) {
-        if (layer.has_users_besides(record->id)) {
+        if (layer.has_users_besides(id)) {
             say("keep", layer.manifest(), "the Vulkan layer, which other games use");
         } else if (layer.is_installed()) {
             say("remove", layer.manifest(), "the Vulkan layer");
         }
-        if (!options.dry_run) layer.remove_user(record->id);
+        if (!options.dry_run) layer.remove_user(id);
     }
     if (!options.dry_run) remove_file(root / names::record);
-    fmt::print("{}",
-               options.dry_run ? dry_run_notice : "\nd4r is removed. Take its launch options out of Steam too.\n");
+    fmt::print("{}", options.dry_run ? dry_run_notice
+                                     : "\nd4r is removed. Take its launch options out of your launcher too.\n");
 }
 
 }  // namespace d4r::install

@@ -67,7 +67,7 @@ std::optional<LastRun> read_last_run(const std::vector<fs::path>& folders) {
     }
     if (runs.empty()) return std::nullopt;
     // A game loads several of our libraries, and the one that came furthest speaks for the run.
-    const LastRun latest =
+    LastRun latest =
         std::ranges::max(runs, {}, [](const LastRun& run) { return std::pair(run.time, !run.device.empty()); });
     if (latest.process.empty()) return latest;
     return std::ranges::max(runs, {}, [&](const LastRun& run) {

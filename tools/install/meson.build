@@ -1,4 +1,4 @@
-# install, uninstall and doctor. They work on the Linux side, for Windows games too.
+# The commands for players. They work on the Linux side, for Windows games too.
 datadir_from_bindir = import('fs').relative_to(
   get_option('prefix') / get_option('datadir'),
   get_option('prefix') / get_option('bindir'),
@@ -10,20 +10,32 @@ payload_args = [
 install_dep = declare_dependency(
   link_with: static_library(
     'installer',
+    'config.cpp',
     'disk.cpp',
     'doctor.cpp',
+    'games.cpp',
     'install.cpp',
     'last_run.cpp',
     'launch.cpp',
+    'launchers/heroic.cpp',
+    'launchers/launchers.cpp',
+    'launchers/lutris.cpp',
+    'launchers/steam.cpp',
+    'launchers/vdf.cpp',
     'payload.cpp',
     'record.cpp',
+    'report.cpp',
+    'root.cpp',
     'route.cpp',
+    'run.cpp',
     'settings_file.cpp',
+    'setup.cpp',
+    'signs.cpp',
     'slot.cpp',
     'survey.cpp',
     'user_layer.cpp',
     cpp_args: payload_args,
     include_directories: root_include,
-    dependencies: [client_dep, json_dep, settings_reader_dep, zlib_dep],
+    dependencies: [capture_file_dep, client_dep, json_dep, settings_reader_dep, sqlite_dep, threads_dep, yaml_dep, zlib_dep],
   ),
 )

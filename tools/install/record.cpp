@@ -17,14 +17,13 @@ using Json = nlohmann::json;
 constexpr int format_version = 2;
 constexpr uint64_t max_record_bytes = 1 << 20;
 
-/// A record may come with a downloaded folder, so it gets to name only our files, and only inside that folder.
-bool is_inside(const fs::path& root, const fs::path& path) {
-    const fs::path folder = (root / path).parent_path();
-    return path.is_relative() && fs::weakly_canonical(folder) == folder;
+/// A record may come with a downloaded folder, so it gets to name only our files, and only through that folder.
+bool is_inside(const fs::path& path) {
+    return path.is_relative() && std::ranges::count(path, "..") == 0;
 }
 
-bool is_our_place(const fs::path& root, const fs::path& path) {
-    return is_inside(root, path) && names::find_library(folded_name(path)) != nullptr;
+bool is_our_place(const fs::path& path) {
+    return is_inside(path) && names::find_library(folded_name(path)) != nullptr;
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ std::optional<Record> read_record(const fs::path& root) {
         }
         for (const Json& file : json.at("files")) {
             const std::string place = file.at("path");
-            if (!is_our_place(root, place)) throw damaged(place + " is no place for a file of d4r's");
+            if (!is_our_place(place)) throw damaged(place + " is no place for a file of d4r's");
             record.files[place] = {file.at("fingerprints")};
             if (file.contains("original")) record.files[place].original = file.at("original").get<std::string>();
             // Format 1 lists only the settings that were placed, and every core has some beside it.
@@ -62,7 +61,7 @@ std::optional<Record> read_record(const fs::path& root) {
         }
         for (const Json& file : json.value("settings", Json::array())) {
             const fs::path place = file.at("path").get<std::string>();
-            if (!is_inside(root, place) || place.filename() != names::settings) {
+            if (!is_inside(place) || place.filename() != names::settings) {
                 throw damaged(place.native() + " is no place for d4r's settings");
             }
             file.at("fingerprints").get_to(record.settings[place.parent_path()]);

@@ -1,9 +1,18 @@
 #include "tools/install/route.hpp"
 
+#include "tools/install/signs.hpp"
+
 namespace d4r::install {
 namespace {
 
 using names::Upscaler;
+
+/// Such a tool passes the game's calls on to the other core.
+bool is_tools_core(const Survey& survey, const fs::path& folder) {
+    return std::ranges::any_of(survey.tools, [&](const fs::path& sign) {
+        return sign.parent_path() == folder && tool_of(folded_name(sign))->may_be_core;
+    });
+}
 
 void add_ngx(Route& route, const Survey& survey, const Executable& program) {
     const fs::path folder = program.path.parent_path();
@@ -16,6 +25,7 @@ void add_ngx(Route& route, const Survey& survey, const Executable& program) {
     route.settings_folders.insert(folder);
     // Wine may open any spelling of a name, so each one that exists gets our file.
     for (const std::string_view name : {names::cores[0], names::cores[1], names::snippet}) {
+        if (name == names::cores[1] && is_tools_core(survey, folder)) continue;
         bool found = false;
         for (const fs::path& existing : survey.libraries) {
             if (folded_name(existing) != name || (name != names::snippet && existing.parent_path() != folder)) continue;

@@ -1,11 +1,9 @@
 #include "tools/install/settings_file.hpp"
 
-#include "runtime/settings/file.hpp"
-
 namespace d4r::install {
 
 SettingsFile::SettingsFile(const fs::path& root, const fs::path& folder, const Record& record)
-    : root_(root), place_(folder / names::settings) {
+    : place_(folder / names::settings) {
     if (is_present(root / place_)) {
         const auto placed = record.settings.find(folder);
         const bool is_ours = placed != record.settings.end() && placed->second.contains(fingerprint(root / place_));
@@ -19,13 +17,13 @@ SettingsFile::SettingsFile(const fs::path& root, const fs::path& folder, const R
     }
 }
 
-std::vector<std::string> SettingsFile::warnings() const {
-    const std::optional<std::string> text = runtime::settings::read_file(root_ / place_);
-    if (!text) return {"it cannot be read"};
+ReadSettings read_settings(const fs::path& file, std::string_view executable) {
+    const std::optional<std::string> text = runtime::settings::read_file(file);
+    if (!text) return {{}, {"it cannot be read"}};
     runtime::Settings unused;
-    runtime::settings::Warnings warnings;
-    runtime::settings::apply_file(unused, *text, root_ / place_.parent_path(), "", warnings);
-    return warnings;
+    ReadSettings read;
+    read.values = runtime::settings::apply_file(unused, *text, file.parent_path(), executable, read.warnings);
+    return read;
 }
 
 }  // namespace d4r::install

@@ -3,10 +3,19 @@
 
 #include <vector>
 
+#include "runtime/settings/file.hpp"
 #include "tools/install/names.hpp"
 #include "tools/install/record.hpp"
 
 namespace d4r::install {
+
+/// What the library would make of a file.
+struct ReadSettings {
+    runtime::settings::FileValues values;
+    std::vector<std::string> warnings;
+};
+
+[[nodiscard]] ReadSettings read_settings(const fs::path& file, std::string_view executable);
 
 class SettingsFile {
 public:
@@ -19,11 +28,8 @@ public:
     [[nodiscard]] const fs::path& place() const { return place_; }
     [[nodiscard]] State state() const { return state_; }
 
-    /// What the library would say of it.
-    [[nodiscard]] std::vector<std::string> warnings() const;
-
 private:
-    fs::path root_, place_;
+    fs::path place_;
     State state_ = State::missing;
 };
 

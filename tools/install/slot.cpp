@@ -2,9 +2,20 @@
 
 #include "runtime/status.hpp"
 #include "tools/client/files.hpp"
+#include "tools/install/folders.hpp"
 #include "tools/install/names.hpp"
 
 namespace d4r::install {
+namespace {
+
+/// Tells apart what has no fingerprint of its own: a link by where it leads, and a huge file by its size.
+std::string fingerprint_of_link(const fs::path& path) {
+    const std::string text =
+        fs::is_symlink(path) ? fs::read_symlink(path).native() : std::to_string(fs::file_size(path));
+    return fingerprint(Bytes(text.begin(), text.end()));
+}
+
+}  // namespace
 
 Slot::Holder Slot::holder() const {
     if (!is_present(path_)) return Holder::nobody;
@@ -18,9 +29,28 @@ fs::path Slot::original() const {
     return path_.native() + std::string(names::original_suffix);
 }
 
+fs::path Slot::aside() const {
+    if (holder() != Holder::game || !keeps_original()) return {};
+    const std::string kept = fingerprint(original());
+    if (!kept.empty() && kept == fingerprint(path_)) return {};
+    return folders::data() / "d4r/replaced" /
+           ((kept.empty() ? fingerprint_of_link(original()) : kept) + "-" + path_.filename().native());
+}
+
+void Slot::set_original_aside() const {
+    if (const fs::path place = aside(); !place.empty()) {
+        client::make_folder(place.parent_path());
+        remove_file(staged_path(place));
+        fs::copy(original(), staged_path(place), fs::copy_options::copy_symlinks);
+        move_file(staged_path(place), place);
+    }
+    remove_file(original());
+}
+
 void Slot::fill(const Bytes& library) const {
     client::make_folder(path_.parent_path());
     if (holder() == Holder::game) {
+        set_original_aside();
         stage(path_, library);  // first, so that a full disk leaves the game as it was
         move_file(path_, original());
         move_file(staged_path(path_), path_);
@@ -34,7 +64,7 @@ void Slot::fill(const Bytes& library) const {
 void Slot::restore() const {
     remove_file(staged_path(path_));
     if (holder() == Holder::game) {
-        remove_file(original());
+        set_original_aside();
     } else if (keeps_original()) {
         move_file(original(), path_);
     } else {

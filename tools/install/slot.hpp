@@ -17,6 +17,9 @@ public:
     [[nodiscard]] fs::path original() const;
     [[nodiscard]] bool keeps_original() const { return is_present(original()); }
     [[nodiscard]] bool lost_original() const { return placed_.original && !keeps_original(); }
+    /// Where a kept original goes that another file has since taken the place of. An update and a swapper look alike,
+    /// so it may be the only copy. Empty if there is no such original.
+    [[nodiscard]] fs::path aside() const;
 
     /// Keeps whatever the game has there as the original, and starts the log.
     void fill(const Bytes& library) const;
@@ -26,6 +29,8 @@ public:
     static void clear_folder(const fs::path& folder);
 
 private:
+    void set_original_aside() const;
+
     fs::path path_;
     PlacedFile placed_;
 };

@@ -23,18 +23,18 @@ struct Survey {
     std::vector<fs::path> dlss;           ///< signs of DLSS: its snippet on either platform, and Streamline
     std::vector<fs::path> streamline;
     std::vector<fs::path> optiscaler;  ///< its settings
+    std::vector<fs::path> tools;       ///< signs of those that tool_of() knows
     std::vector<fs::path> anti_cheat;
     std::vector<fs::path> inner_records;  ///< of installs into a folder below
 };
 
 [[nodiscard]] Platform platform_of_library(const fs::path& path);
 
-/// The game's top folder, given it or, in a Steam game or an installed one, any folder inside it.
-[[nodiscard]] fs::path find_root(const fs::path& given);
+/// With `record`, a survey is quick: it takes the record's word for our files, and looks for no Linux program.
+enum class Trust : uint8_t { disk, record };
 
-/// Sees the game as it would be without our files. Links to folders are not followed: what they lead to may belong to
-/// other games.
-[[nodiscard]] Survey survey_game(const fs::path& root, const Record& record);
+/// Sees the game as it would be without our files.
+[[nodiscard]] Survey survey_game(const fs::path& root, const Record& record, Trust trust = Trust::disk);
 
 /// The game's own programs, one for each folder, and of one platform. `chosen` overrides the search.
 [[nodiscard]] std::vector<Executable> pick_executables(const Survey& survey, const fs::path& chosen);

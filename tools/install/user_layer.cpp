@@ -1,28 +1,15 @@
 #include "tools/install/user_layer.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tools/client/files.hpp"
+#include "tools/install/folders.hpp"
 #include "tools/install/payload.hpp"
 
 namespace d4r::install {
 namespace {
-
-/// Applications that cannot see the user's own data folder.
-struct Sandboxes {
-    std::string_view folder;  ///< in the home folder, with one for each application
-    std::string_view steam;
-    std::string_view steam_data;  ///< its XDG_DATA_HOME
-};
-
-constexpr Sandboxes flatpak{".var/app", "com.valvesoftware.Steam", ".local/share"};
-constexpr Sandboxes sandboxes[]{
-    flatpak,
-    {"snap", "steam", "common/.local/share"},
-    {".snap/data", "steam", "common/.local/share"},  // with snapd's hidden-snap-folder
-};
 
 /// The path is relative, so that it holds wherever a sandbox mounts the folder.
 std::string manifest_text() {
@@ -34,24 +21,31 @@ std::string manifest_text() {
 }  // namespace
 
 std::vector<UserLayer> UserLayer::all_for(const fs::path& root) {
-    const char* home_setting = std::getenv("HOME");
-    if (!home_setting || *home_setting != '/') throw client::Error("HOME is not set, so the layer has no place");
-    const fs::path home = home_setting;
-    const char* data = std::getenv("XDG_DATA_HOME");
-    std::vector<UserLayer> layers{UserLayer(data && *data == '/' ? data : home / ".local/share")};
-
-    // Steam's libraries may be anywhere, so its sandboxes always get a copy.
-    for (const Sandboxes& kind : sandboxes) {
-        const fs::path folder = fs::weakly_canonical(home / kind.folder);
-        if (fs::is_directory(folder / kind.steam)) layers.push_back(UserLayer(folder / kind.steam / kind.steam_data));
+    std::vector<UserLayer> layers{UserLayer(folders::data())};
+    // A launcher's games may be anywhere, so its sandbox always gets a copy.
+    for (const fs::path& home : folders::steam_homes()) {
+        if (fs::is_directory(home)) layers.push_back(UserLayer(home / ".local/share"));
     }
-    // Other Snaps have no fixed place for their data.
-    const fs::path flatpaks = fs::weakly_canonical(home / flatpak.folder);
-    const fs::path inside = root.lexically_relative(flatpaks);
-    if (!inside.empty() && *inside.begin() != ".." && *inside.begin() != flatpak.steam) {
-        layers.push_back(UserLayer(flatpaks / *inside.begin() / "data"));
+    std::set<fs::path> flatpaks{folders::flatpak_heroic, folders::flatpak_lutris, folders::flatpak_bottles};
+    const fs::path inside = root.lexically_relative(folders::flatpaks());
+    if (!inside.empty() && *inside.begin() != ".." && *inside.begin() != folders::flatpak_steam)
+        flatpaks.insert(*inside.begin());
+    for (const fs::path& name : flatpaks) {
+        if (fs::is_directory(folders::flatpaks() / name))
+            layers.push_back(UserLayer(folders::flatpaks() / name / "data"));
     }
     return layers;
+}
+
+std::map<std::string, fs::path> UserLayer::games() {
+    std::map<std::string, fs::path> roots;
+    std::error_code missing;
+    for (const fs::directory_entry& user : fs::directory_iterator(UserLayer(folders::data()).users(), missing)) {
+        if (user.path().has_extension()) continue;
+        const Bytes line = read_bytes(user);
+        if (!line.empty()) roots[user.path().filename()] = std::string(line.begin(), line.end() - 1);
+    }
+    return roots;
 }
 
 fs::path UserLayer::manifest() const {

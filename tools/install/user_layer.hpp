@@ -1,6 +1,7 @@
 // The user's one copy of the Vulkan layer, which games share. The last game to be uninstalled takes it along.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ class UserLayer {
 public:
     /// The user's own, then those inside Flatpak and Snap sandboxes that may run this game. `root` may be empty.
     [[nodiscard]] static std::vector<UserLayer> all_for(const fs::path& root);
+
+    /// Where each game that uses the layer was at its last install, by the id in its record.
+    [[nodiscard]] static std::map<std::string, fs::path> games();
 
     [[nodiscard]] fs::path manifest() const;
     [[nodiscard]] fs::path library() const;

@@ -1,4 +1,4 @@
-// A layer table, checked and with its shapes worked out; docs/layers.md defines the layers and the limits.
+// A layer table, checked and with its shapes worked out; docs/formats.md defines the layers and the limits.
 #pragma once
 
 #include "engine/models/model.hpp"

@@ -1,4 +1,4 @@
-// How one dispatch of a layer table divides its work; docs/layers.md explains the terms.
+// How one dispatch of a layer table divides its work; docs/kernels.md explains the terms.
 #pragma once
 
 #include "engine/networks/table/graph.hpp"

@@ -1,4 +1,4 @@
-// How the transformer's workgroups divide their work. See docs/transformer.md.
+// How the transformer's workgroups divide their work. See docs/kernels.md.
 #pragma once
 
 #include "engine/networks/transformer/plan.hpp"

@@ -1,4 +1,4 @@
-// The network of preset M: features in, controls out. See docs/transformer.md.
+// The network of preset M: features in, controls out. See docs/kernels.md.
 #pragma once
 
 #include "engine/base/commands.hpp"

@@ -1,5 +1,5 @@
 #version 450
-// Up to three convolutions, plain or transposed, on one tile. Only the first has a border; docs/layers.md has more.
+// Up to three convolutions, plain or transposed, on one tile. Only the first has a border; docs/kernels.md has more.
 #extension GL_GOOGLE_include_directive : require
 
 #include "matrix/extensions.glsl"

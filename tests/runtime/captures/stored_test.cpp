@@ -60,6 +60,35 @@ TEST_CASE("A replay takes another preset, writes both pictures and reports their
     CHECK((read_exr(work / "out/put/output-007.exr", scene.output, client::rgb_channels) != recorded));
 }
 
+TEST_CASE("A replay takes any setting, and writes the frames of a range side by side") {
+    const Workspace work;
+    const std::string model = D4R_RELEASED "/models/e.d4rm";
+    const Arguments range{"--backend", "fp32", "--frames", "2-3", "--model", model};
+    Arguments changed = range;
+    changed.insert(changed.end(), {"--set", "DebugView=depth", "--png", "sides"});
+    CHECK(replay(work, stored("linux-vulkan"), range).lowest_psnr >= 45);
+    const Report report = replay(work, stored("linux-vulkan"), changed);
+    CHECK(report.compared == 2);
+    CHECK(report.lowest_psnr < 25);
+    CHECK(work.run({"ls", "sides"}).out == "frame-002.png\nframe-003.png\n");
+    check_refusal(work.d4r({"replay", stored("linux-vulkan"), "--set", "Sharpness=2"}), "Sharpness");
+    check_refusal(work.d4r({"replay", stored("linux-vulkan"), "--frames", "8-9"}), "only frames 0 to 7");
+}
+
+TEST_CASE("A cut keeps the frames of its range, and replaces no file") {
+    const Workspace work;
+    const Arguments command{"replay", stored("wine-d3d11"), "--frames", "3-5", "--cut", "part.d4rc"};
+    work.succeed(command);
+    OpenCapture whole(stored("wine-d3d11"));
+    OpenCapture part(work / "part.d4rc");
+    const std::vector<size_t> frames = part.find(runtime::capture::Kind::evaluate);
+    REQUIRE(frames.size() == 3);
+    CHECK(part.reader.texels(frames.front(), runtime::capture::Role::colour) ==
+          whole.reader.texels(whole.find(runtime::capture::Kind::evaluate).at(3), runtime::capture::Role::colour));
+    CHECK(replay(work, work / "part.d4rc").compared == 3);
+    check_refusal(work.d4r(command), "exists already");
+}
+
 TEST_CASE("A capture's calls are listed without a GPU") {
     const Outcome outcome =
         Workspace().run({"VK_DRIVER_FILES=none", D4R_PROGRAM, "replay", "--list", stored("wine-d3d11")});

@@ -39,12 +39,12 @@ std::string render_sizes(const Rig& rig, Quality mode) {
     return size(key::out_size) + " " + size(key::min_render_size) + " " + size(key::max_render_size);
 }
 
-TEST_CASE("The default file has every key, at its default") {
+TEST_CASE("The default file has every key, and leaves each to the file for all games") {
     const std::string text = settings::read_file(D4R_DEFAULT_SETTINGS).value();
     CHECK(Parsed(text).warnings.empty());
     for (const settings::Key& key : settings::all_keys()) {
         CAPTURE(key.name);
-        CHECK(text.find("\n" + std::string(key.name) + "=" + std::string(key.default_value) + "\n") != text.npos);
+        CHECK(text.find("\n" + std::string(key.name) + "=\n") != text.npos);
         CHECK(settings::find_key(key.variable) == &key);
     }
 }

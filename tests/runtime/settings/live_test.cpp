@@ -1,4 +1,8 @@
 // Changes to the file while a game runs.
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 #include "films.hpp"
 
 namespace d4r::games {
@@ -42,6 +46,27 @@ TEST_CASE_METHOD(Row, "A mistake made while playing is named, and gives the defa
     REQUIRE(eventually([&] { return fresh_picture(player) == plain && !(complaints = take_complaints()).empty(); }));
     CHECK(complaints.at(0).find("Sharpness=lots") != std::string::npos);
 }
+
+#ifdef _WIN32
+TEST_CASE_METHOD(Row, "Keys step through the presets and switch the comparison", "[live][wine]") {
+    const Image lite = picture_with(rig, "Preset=lite");
+    const Image compared = picture_with(rig, "Preset=lite\nCompare=split");
+    const Ini ini("PresetKey=F9\nCompareKey=Ctrl+F9");
+    Player player(rig);
+    const auto press = [&](std::initializer_list<BYTE> keys) {
+        for (const BYTE key : keys) keybd_event(key, 0, 0, 0);
+        std::ignore = player.advance(2);  // a held key counts once
+        for (const BYTE key : keys) keybd_event(key, 0, KEYEVENTF_KEYUP, 0);
+        std::ignore = player.advance(1);
+    };
+    press({VK_F9});
+    REQUIRE(eventually([&] { return fresh_picture(player) == lite; }));
+    for (const Image* expected : {&compared, &lite}) {
+        press({VK_CONTROL, VK_F9});
+        REQUIRE(eventually([&] { return fresh_picture(player) == *expected; }));
+    }
+}
+#endif
 
 TEST_CASE_METHOD(Row, "A variable holds while the file changes", "[live]") {
     const Image expected = picture_with(rig, "Preset=F\nSharpness=1");

@@ -93,6 +93,15 @@ TEST_CASE_METHOD(Row, "Nothing that the overlay draws reaches the history", "[ov
     CHECK((player.show(clip_length - 1) == plain.back()));
 }
 
+TEST_CASE_METHOD(Row, "The comparison has a plain stretch on the left, and d4r on the right", "[overlay][wine]") {
+    const Image plain = plain_film(rig).back();
+    const Image split = film_with(rig, "Compare=split").back();
+    const auto side = [](const Image& image, uint32_t left) { return image.cropped({left, 0}, {20, 32}); };
+    CHECK(likeness(side(split, 28), side(plain, 28)) > 65);
+    CHECK(likeness(side(split, 0), side(plain, 0)) > 18);
+    CHECK(contrast(side(split, 0)) < contrast(side(plain, 0)));
+}
+
 TEST_CASE_METHOD(Row, "The motion view shows what the game sends", "[overlay]") {
     const uint32_t flags = GENERATE(hdr_flags, ldr_flags & ~flag::motion_at_render_size);
     const float four_pixels = (flags & flag::motion_at_render_size) != 0 ? 2 : 4;

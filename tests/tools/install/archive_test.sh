@@ -16,7 +16,7 @@ tar -xf "$D4R_ARCHIVE" -C "$work/Téléchargements ü" --strip-components 1
 cd "$work/Téléchargements ü"
 test -s LICENSE -a -s docs/install.md -a -s licenses/spdlog/LICENSE -a -s licenses/libvulkan-volk/copyright
 test -s lib/d4r.ini -a -s windows/d4r.ini -a -s licenses/libzstd/LICENSE -a -s licenses/libinih/LICENSE.txt
-export XDG_DATA_HOME=$work/home/data XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
+export XDG_DATA_HOME=$work/home/data XDG_CONFIG_HOME= XDG_CACHE_HOME=${XDG_CACHE_HOME:-$HOME/.cache}
 d4r() { HOME=$work/home "$work/Téléchargements ü/bin/d4r" "$@"; }
 d4r demo --backend fp32 --output 32x32 --frames 1 -o "$work/linux.png"
 
@@ -26,7 +26,7 @@ cp windows/d4r.exe "$game/bin x64/game.exe"
 echo "the game's own" >"$game/bin x64/nvngx_dlss.dll"
 cp -a "$game" "$work/before"
 
-options=$(d4r install "$game" | grep -F %command%)
+options=$(d4r install "$game" | grep -F %command% | tail -1)
 cd "$work"
 cp "$game/bin x64/d4r.ini" defaults.ini
 printf '[GAME.exe]\r\nPreset=F\r\n' >>"$game/bin x64/d4r.ini"
@@ -59,9 +59,9 @@ mock_game() {
             --output 200x64 --frames 2 -o "$4" | grep -oP 'd4r +PSNR \K\d+'
     }
     local plain marked
-    sed -i 's/^Preset=auto/Preset=lite/' "$game/bin/d4r.ini"
+    d4r config --game "of $1" Preset=lite
     plain=$(play "$1" "$2" "$4" "$1.png")
-    sed -i 's/^Indicator=off/Indicator=on/' "$game/bin/d4r.ini"
+    d4r config --game "of $1" Indicator=on
     marked=$(play "$1" "$2" "$4" "$1-indicator.png")
     ((marked + 5 < plain)) # in dB, which the indicator costs
     d4r doctor "$game" >report || grep "cannot be loaded" report # the mock's original is no real DLL
@@ -72,6 +72,23 @@ mock_game() {
 }
 mock_game ffx vulkan FSR bin/AMD_FidelityFX_VK.dll
 mock_game xess d3d11 XeSS Plugins/XeSS/libxess_dx11.dll
+
+# The README's way, with settings for all games. The split's left half is a plain stretch, and so scores less.
+game="$XDG_DATA_HOME/Steam/steamapps/common/Hollow"
+mkdir -p "$game"
+echo '"AppState" { "appid" "10" "name" "Hollow" "installdir" "Hollow" }' >"$game/../../appmanifest_10.acf"
+cp "Téléchargements ü/windows/d4r.exe" "$game/game.exe"
+echo "the game's own" >"$game/libxess.dll"
+play() {
+    HOME=$work/home sh -c "${options/\%command\%/\"\$@\"}" sh "$wine" "$game/game.exe" demo --abi xess --preset lite \
+        --plain-device --library "Z:$game/libxess.dll" --output 128x64 --frames 8 -o "$1" | grep -oP 'd4r +PSNR \K\d+'
+}
+d4r setup
+options=$(HOME=$work/home home/.local/bin/d4r install --all | grep -F "run %command%")
+whole=$(play whole.png)
+d4r config Compare=split Capture='~/captures'
+(($(play split.png) < whole))
+test -s home/captures/*.d4rc
 
 # An engine's way: the example, built against the files where they now lie.
 mv "$work/Téléchargements ü" "$work/moved"

@@ -38,7 +38,7 @@ TEST_CASE("an Unreal game gets the core beside its shipping program, and is rest
     CHECK(fs::exists(player.manifest()));
     CHECK(player.launch(printed, {"printenv", "WINEDLLOVERRIDES", "D4R_LAYER", "DXVK_NVAPI_GPU_ARCH"}).out ==
           "_nvngx,nvngx,nvngx_dlss=n\n1\nTU100\n");
-    CHECK(holds(printed, install::disguise_variables()));
+    for (const install::Variable& variable : install::disguise_variables()) CHECK(holds(printed, variable.name + "="));
     check_round_trip(player, game, before);
     CHECK_FALSE(fs::exists(player.manifest()));
     CHECK_FALSE(fs::exists(player.home() / ".local/share/d4r"));
@@ -69,8 +69,8 @@ TEST_CASE("the game's program is told from the others") {
     put_exe(game / "bin/dx12/game.exe", 900);
     put_exe(game / "bin/vulkan/game.exe", 800);
     std::vector<fs::path> expected;
-    SECTION("by its size") {
-        expected = {"bin/dx11"};
+    SECTION("by its size, with the builds of the same name beside it") {
+        expected = {"bin/dx11", "bin/dx12", "bin/vulkan"};
         CHECK(holds(player.succeed({"install", game}), "no DLSS file"));
     }
     SECTION("by DLSS files beside it") {
@@ -162,9 +162,15 @@ TEST_CASE("a deleted original is reported") {
 
 TEST_CASE("games share the layer, even after moving, and the last one takes it along") {
     const Player player;
-    const fs::path sandbox =
-        player.home() / GENERATE(".var/app/com.valvesoftware.Steam", "snap/steam/common", ".snap/data/steam/common");
-    const fs::path sandboxed = sandbox / player.manifest().lexically_relative(player.home());
+    const auto [folder, data] = GENERATE(table<const char*, const char*>({
+        {".var/app/com.valvesoftware.Steam", ".local/share"},
+        {"snap/steam/common", ".local/share"},
+        {".snap/data/steam/common", ".local/share"},
+        {".var/app/com.heroicgameslauncher.hgl", "data"},
+        {".var/app/net.lutris.Lutris", "data"},
+    }));
+    const fs::path sandbox = player.home() / folder;
+    const fs::path sandboxed = sandbox / data / "vulkan/implicit_layer.d/d4r_layer.json";
     fs::create_directories(sandbox);
     const fs::path first = player.unreal_game("first");
     const fs::path second = player.unreal_game("second");
@@ -195,7 +201,8 @@ TEST_CASE("a native game's launch options find the library, whatever its folder 
 TEST_CASE("anti-cheat stops the install") {
     const Player player;
     const fs::path game = player.unreal_game();
-    put(game / GENERATE("EasyAntiCheat/Settings.json", "Hollow/Binaries/Win64/BattlEye/x", "START_PROTECTED_GAME.exe"),
+    put(game / GENERATE("EasyAntiCheat/Settings.json", "Hollow/Binaries/Win64/BattlEye/x", "START_PROTECTED_GAME.exe",
+                        "Hollow/xcorona_x64.xem", "Hollow/BlackCat64.sys", "Engine/NEP2.dll", "AnybrainSDK.dll"),
         "");
     check_refused(player, {"install", game / unreal_binaries}, game, "anti-cheat");
 }
@@ -215,7 +222,8 @@ TEST_CASE("a folder that cannot be used is refused before any change") {
     check_refused(player, {"install", "latin-1"}, player / "latin-1", "UTF-8");
 
     put_exe(player / "outer/bin/game.exe");
-    player.succeed({"install", "outer/bin"});
+    put_exe(player / "outer/mod/game.exe");
+    player.succeed({"install", "outer/mod"});
     check_refused(player, {"install", "outer"}, player / "outer", "already has d4r");
     fs::remove(player.program().parent_path() / "../windows/nvngx_dlss.dll");
     check_refused(player, {"install", game}, game, "nvngx_dlss.dll: is missing");

@@ -98,7 +98,7 @@ Outcome Player::run(Arguments command) const {
     const char* cache = std::getenv("XDG_CACHE_HOME");
     const char* real_home = std::getenv("HOME");
     command.insert(command.begin(),
-                   {"HOME=" + home().string(), "XDG_DATA_HOME=", "XDG_STATE_HOME=",
+                   {"HOME=" + home().string(), "XDG_DATA_HOME=", "XDG_STATE_HOME=", "XDG_CONFIG_HOME=",
                     "XDG_CACHE_HOME=" + (cache ? cache : std::string(real_home ? real_home : "") + "/.cache")});
     return workspace_.run(command);
 }

@@ -89,8 +89,11 @@ TEST_CASE("a Radeon and an Arc are shown as an RTX card, and beside a GeForce no
     const Player player;
     for (const std::string& vendor : vendors) put(player / "drm" / ("card" + vendor) / "device/vendor", vendor + "\n");
     if (!vendors.empty()) put(player / "drm/version", "drm 1.1.0\n");
-    const std::string line = std::string(install::disguise_variables(player / "drm")) + " %command%\n";
-    CHECK(variables(player, line) == (is_disguised ? "1\ndxgi.customVendorId=10de\nTU100\n" : "TU100\n"));
+    std::string line;
+    for (const install::Variable& one : install::disguise_variables(player / "drm"))
+        line += one.name + "=" + one.value + " ";
+    CHECK(variables(player, line + "%command%\n") ==
+          (is_disguised ? "1\ndxgi.customVendorId=10de\nTU100\n" : "TU100\n"));
 }
 
 TEST_CASE("a native game's FidelityFX library is replaced in place") {

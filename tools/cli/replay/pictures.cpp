@@ -7,7 +7,6 @@
 #include "tools/client/score.hpp"
 
 namespace d4r::cli {
-namespace {
 
 using runtime::capture::texel_layout;
 using runtime::capture::Texels;
@@ -17,8 +16,6 @@ client::Image shown(client::Image picture, bool hdr) {
     for (float& value : picture.values()) value = std::isnan(value) ? 0 : std::clamp(value, 0.0F, brightest);
     return hdr ? client::displayed(std::move(picture)) : client::clamped(std::move(picture));
 }
-
-}  // namespace
 
 client::Image to_picture(const runtime::capture::Image& image, const Texels& texels) {
     constexpr uint32_t channels = 3;

@@ -8,6 +8,7 @@
 #include "replay/listing.hpp"
 #include "runtime/capture/texel_layout.hpp"
 #include "runtime/capture/values.hpp"
+#include "runtime/settings/keys.hpp"
 #include "tools/client/error.hpp"
 
 namespace d4r::cli {
@@ -86,10 +87,19 @@ const Player::Feature& Player::create(const Call& call) {
     client::set_pair(*parameters, key::size, order.render.width, order.render.height);
     client::set_pair(*parameters, key::out_size, order.output.width, order.output.height);
     parameters->set(key::create_flags, order.flags);
-    parameters->set(key::ignore_settings, 1U);
+    parameters->set(key::ignore_settings, uint32_t{choices_.settings.empty()});
     parameters->set(key::device_features, host_.vulkan().enabled_features());
-    parameters->set(key::preset, choices_.preset.value_or(ngx::from_plain(order.preset)));
-    parameters->set(key::backend, backend_for(ngx::from_plain(order.backend)));
+    // These two would go before a setting.
+    const auto is_set = [&](std::string_view name) {
+        return std::ranges::any_of(choices_.settings, [&](const std::string& setting) {
+            return runtime::settings::read_assignment(setting).key->name == name;
+        });
+    };
+    const bool is_preset_set = is_set("Preset") || is_set("Model");
+    parameters->set(key::preset,
+                    choices_.preset.value_or(is_preset_set ? ngx::Preset::automatic : ngx::from_plain(order.preset)));
+    parameters->set(key::backend,
+                    is_set("Backend") ? ngx::Backend::automatic : backend_for(ngx::from_plain(order.backend)));
     const std::string model = note_of(call, note::model);
     if (!choices_.model.empty()) {
         parameters->set(key::model, choices_.model.c_str());

@@ -6,12 +6,16 @@
 #include <fstream>
 
 #include "commands.hpp"
+#include "comparison.hpp"
 #include "replay/listing.hpp"
 #include "replay/pictures.hpp"
 #include "replay/player.hpp"
 #include "report.hpp"
+#include "runtime/capture/values.hpp"
 #include "tools/client/exr.hpp"
 #include "tools/client/files.hpp"
+#include "tools/client/png.hpp"
+#include "tools/client/score.hpp"
 
 namespace d4r::cli {
 namespace {
@@ -40,6 +44,7 @@ struct FrameResult {
     uint32_t feature = 0;
     std::optional<Difference> difference;
     std::string_view status;  ///< "identical", "different", or why it was not compared
+    size_t number = 0;
 };
 
 class Replay {
@@ -49,11 +54,14 @@ public:
 
     std::vector<FrameResult> run() {
         client::make_folder(options_.folder);
-        Progress progress("Replayed frame", capture_.frame_count());
-        for (size_t index = 0; index < capture_.calls().size(); ++index) {
+        client::make_folder(options_.png_folder);
+        Progress progress("Replayed frame", std::min(capture_.frame_count(), options_.frames.last + 1));
+        for (size_t index = 0; index < capture_.calls().size() && frame_ <= options_.frames.last; ++index) {
             const Call& call = capture_.calls()[index];
             if (call.kind == Kind::evaluate) {
-                results_.push_back(play_frame(index));
+                FrameResult result = play_frame(index);
+                result.number = frame_++;
+                if (options_.frames.contains(result.number)) results_.push_back(result);
                 progress.advance();
             } else if (!call.refused) {
                 play_other(call);
@@ -81,20 +89,41 @@ private:
         if (call.refused) return {call.feature, {}, "refused"};
         const Texels replayed = player_.evaluate(index);
         if (!call.submitted) return {call.feature, {}, "unsubmitted"};
+        if (!options_.frames.contains(frame_)) return {};  // it has made the history
         const Image& output = *call.image(Role::output);
         write("output", output, replayed);
         const Texels recorded = capture_.texels(index, Role::output);
+        if (!options_.png_folder.empty()) write_side_by_side(index, recorded, replayed);
         if (recorded.empty()) return {call.feature, {}, "unrecorded"};
         write("recorded", output, recorded);
         const Difference difference = compare(output, replayed, recorded, player_.feature(call).hdr);
         return {call.feature, difference, difference.pixels == 0 ? "identical" : "different"};
     }
 
+    void write_side_by_side(size_t index, const Texels& recorded, const Texels& replayed) {
+        const Call& call = capture_.calls()[index];
+        const Image& output = *call.image(Role::output);
+        const auto picture = [&](const Image& image, const Texels& texels) {
+            return shown(to_picture(image, texels), player_.feature(call).hdr);
+        };
+        std::vector<Panel> panels;
+        if (const Texels colour = capture_.texels(index, Role::colour); !colour.empty()) {
+            const auto [right, down] = frame_of(call).jitter;
+            const client::Image input = picture(*call.image(Role::colour), colour);
+            panels.push_back(
+                {client::clamped(client::bicubic(input, {output.size.width, output.size.height}, {right, down})),
+                 "Input"});
+        }
+        if (!recorded.empty()) panels.push_back({picture(output, recorded), "Recorded"});
+        panels.push_back({picture(output, replayed), "Replay"});
+        client::write_png(options_.png_folder / fmt::format("frame-{:03}.png", frame_), compose_comparison(panels));
+    }
+
     void write(const char* name, const Image& image, const Texels& texels) const {
         if (options_.folder.empty()) return;
         // Halves would round 16-bit integers and floats.
         const bool is_half = image.format == VK_FORMAT_R16G16B16A16_SFLOAT;
-        write_exr(options_.folder / fmt::format("{}-{:03}.exr", name, results_.size()), to_picture(image, texels),
+        write_exr(options_.folder / fmt::format("{}-{:03}.exr", name, frame_), to_picture(image, texels),
                   client::rgb_channels, is_half ? client::ExrPrecision::half : client::ExrPrecision::single);
     }
 
@@ -103,6 +132,7 @@ private:
     client::Host host_;
     Player player_;
     std::vector<FrameResult> results_;
+    size_t frame_ = 0;
 };
 
 struct Summary {
@@ -122,7 +152,7 @@ struct Summary {
 
 void print_json(const std::vector<FrameResult>& frames, bool is_cut_short) {
     std::vector<std::string> entries;
-    for (const auto& [feature, difference, status] : frames) {
+    for (const auto& [feature, difference, status, number] : frames) {
         const std::string figures =
             difference ? fmt::format(R"(, "pixels": {}, "psnr": {:.4f})", difference->pixels, difference->psnr) : "";
         entries.push_back(fmt::format(R"({{"feature": {}, "status": "{}"{}}})", feature, status, figures));
@@ -137,8 +167,7 @@ void print_json(const std::vector<FrameResult>& frames, bool is_cut_short) {
 
 void print_table(const std::vector<FrameResult>& frames) {
     fmt::print("Frame  Feature  Against the recorded output\n");
-    for (size_t index = 0; index < frames.size(); ++index) {
-        const auto& [feature, difference, status] = frames[index];
+    for (const auto& [feature, difference, status, index] : frames) {
         const bool differs = difference && difference->pixels != 0;
         fmt::print("{:5}  {:7}  {}\n", index, feature,
                    differs ? fmt::format("{:.2f} dB, {} pixels differ", difference->psnr, difference->pixels)
@@ -160,16 +189,33 @@ void report_refusals(const Reader& capture) {
                std::ranges::count_if(capture.calls(), is_refused), note_of(*first, note::reason));
 }
 
+void cut(Reader& capture, const ReplayOptions& options) {
+    if (fs::exists(options.cut)) throw FileError(options.cut, "exists already");
+    std::ofstream file(options.cut, std::ios::binary);
+    write_excerpt(capture, options.frames, file);
+    if (!file.flush()) throw FileError(options.cut, "cannot be written");
+    fmt::print("Wrote {}\n", client::to_string(options.cut));
+}
+
 void replay_file(const fs::path& file, const ReplayOptions& options) {
     std::ifstream stream = client::open_file(file);
     Reader capture(stream);
     if (options.list) return print_calls(capture);
     if (capture.frame_count() == 0) throw FileError(file, "holds no whole frame; --list shows its other calls");
 
+    if (options.frames.first >= capture.frame_count()) {
+        throw FileError(file, fmt::format("has only frames 0 to {}", capture.frame_count() - 1));
+    }
+    if (!options.cut.empty()) return cut(capture, options);
+
+    if (!options.choices.settings.empty()) export_settings(options.choices.settings);
     report_refusals(capture);
     const std::vector<FrameResult> frames = Replay(options, capture).run();
-    if (capture.is_cut_short()) fmt::print(stderr, "The capture is cut short after {} whole frames\n", frames.size());
-    if (!options.folder.empty()) fmt::print(stderr, "Wrote the images to {}\n", client::to_string(options.folder));
+    if (capture.is_cut_short())
+        fmt::print(stderr, "The capture is cut short after {} whole frames\n", capture.frame_count());
+    for (const fs::path& folder : {options.folder, options.png_folder}) {
+        if (!folder.empty()) fmt::print(stderr, "Wrote the images to {}\n", client::to_string(folder));
+    }
     if (options.json) {
         print_json(frames, capture.is_cut_short());
     } else {

@@ -150,14 +150,14 @@ static_assert(sizeof(Properties) == 24 && sizeof(Init) == 16 && sizeof(WideInit)
     X(D3D11Execute, Handle, const Execute<void*>*)
 
 /// These are in Intel's library but in none of its headers.
-#define D4R_XESS_UNLISTED(X)                                                                              \
-    X(AILGetDecision)                                                                                     \
-    X(AILGetVersion)                                                                                      \
-    X(VKAILGetDecision)                                                                                   \
-    X(SetContextParameterF)                                                                               \
-    X(GetContextParameterP)                                                                               \
-    X(TrinityCreateContext) X(TrinityGetRequiredInstanceExtensions) X(TrinityGetRequiredDeviceExtensions) \
-        X(TrinityGetRequiredDeviceFeatures)
+#define D4R_XESS_UNLISTED(X) \
+    X(AILGetDecision)        \
+    X(AILGetVersion)         \
+    X(VKAILGetDecision)      \
+    X(SetContextParameterF)  \
+    X(GetContextParameterP)  \
+    X(TrinityCreateContext)  \
+    X(TrinityGetRequiredInstanceExtensions) X(TrinityGetRequiredDeviceExtensions) X(TrinityGetRequiredDeviceFeatures)
 
 /// Those that a library lacks are null.
 struct Exports {

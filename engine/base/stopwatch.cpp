@@ -1,4 +1,4 @@
-#include "engine/stopwatch.hpp"
+#include "engine/base/stopwatch.hpp"
 
 #include <algorithm>
 
