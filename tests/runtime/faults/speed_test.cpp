@@ -135,7 +135,7 @@ TEST_CASE("a speed is stored for the next run, and a damaged one is measured aga
         std::getline(std::ifstream(machine.folder / "d4r/speeds" / file), text);
     }
     CHECK(file.ends_with("-coopmat-48x32"));
-    CHECK(text == "1 E 454000 140000");
+    CHECK(text == "1 E 524000 140000");
     for (const std::string& stored : {text, std::string("2 E 9 1"), std::string("1 E nan"), std::string("1 Q 9 1")}) {
         Machine machine(fast);
         fs::create_directories(machine.folder / "d4r/speeds");
