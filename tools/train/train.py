@@ -53,10 +53,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=400, help="length of the whole training")
     parser.add_argument("--steps", type=int, default=0, help="length in steps instead, for a repeatable training")
     parser.add_argument("--stop-after", type=float, default=560, help="seconds after which this run saves and ends")
-    parser.add_argument("--start", type=Path, nargs="+", help="a model file for each preset, instead of random weights")
-    parser.add_argument(
-        "--rate", type=float, nargs="+", help="a peak learning rate for each preset, instead of its own"
-    )
+    parser.add_argument("--start", type=Path, action="append", help="a model file to begin from; once for each preset")
+    parser.add_argument("--rate", type=float, action="append", help="peak learning rate; once for each preset")
     parser.add_argument("--perception", type=float, default=1, help="scales the loss's terms for colour and structure")
     parser.add_argument("--ratios", type=float, nargs="+", help="instead of the preset's; 0 is any from 1 to 3")
     parser.add_argument("--seed", type=int, default=0)
@@ -67,7 +65,7 @@ def parse() -> argparse.Namespace:
     arguments = parser.parse_args()
     for name in ("start", "rate"):
         if len(getattr(arguments, name) or arguments.presets) != len(arguments.presets):
-            parser.error(f"--{name} takes one value for each preset")
+            parser.error(f"--{name} must be given once for each preset")
     return arguments
 
 

@@ -130,3 +130,11 @@ def test_a_clip_without_depth_has_dilated_vectors(feeder):
     nearest = found[0][4:7, 4:7].flatten(0, 1)
     assert not found[1][..., 2].any() and feeder.batch.constants[..., 11].all()
     assert found[1][5, 5, :2].tolist() in nearest[nearest[:, 2] == nearest[:, 2].max(), :2].tolist()
+
+
+def test_options_may_come_before_the_preset_and_once_for_each(monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["train.py", "--start", "e.d4rm", "--rate", "0.5", "E", "out"])
+    one = train.parse()
+    assert (one.presets, one.folder, one.start, one.rate) == (["E"], Path("out"), [Path("e.d4rm")], [0.5])
+    monkeypatch.setattr(sys, "argv", ["train.py", "E", "lite", "out", "--rate", "0.5", "--rate", "0.25"])
+    assert train.parse().rate == [0.5, 0.25]
