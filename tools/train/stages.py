@@ -70,9 +70,8 @@ class Blending(NamedTuple):
 
 STATE = 4  # recurrent channels, which follow the controls
 CONTROLS = len(Controls._fields) + STATE
-FINE_CONTROLS = CONTROLS + 2 * len(
-    PIXELS
-)  # presets E, F and M add for each pixel a change of `keep`, then a correction
+# Presets E, F and M add for each pixel a change of `keep`, then a correction.
+FINE_CONTROLS = CONTROLS + 2 * len(PIXELS)
 
 
 class Frame:
