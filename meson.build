@@ -47,6 +47,13 @@ subdir('xess_shim')
 subdir('sdk')
 front_libraries = [ngx_libraries, ffx_libraries, xess_libraries, sdk_library]
 subdir('tools/client')
+# The example of a layer table.
+table_model = 'engine/models/table.d4rm'
+table_model_arg = '-DD4R_TABLE_MODEL="@0@"'.format(meson.current_source_dir() / table_model)
+if not is_windows
+  install_data(table_model, install_dir: get_option('datadir') / 'd4r')
+endif
+
 install_dep = declare_dependency()
 if not is_windows
   subdir('tools/install')

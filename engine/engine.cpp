@@ -2,6 +2,7 @@
 
 #include "engine/base/background.hpp"
 #include "engine/base/embedded.hpp"
+#include "engine/base/pipeline_batch.hpp"
 #include "engine/checks.hpp"
 #include "engine/feature.hpp"
 #include "engine/mask_maker.hpp"
@@ -73,8 +74,12 @@ struct Device::Impl {
         SharedNetwork& shared = find_network(desc, target);
         const std::scoped_lock lock(shared.mutex);
         if (!shared.network) {
-            shared.network = shared.model ? std::make_unique<Network>(context, *shared.model, target)
-                                          : std::make_unique<Network>(context, desc.preset, target);
+            vk::PipelineBatch batch(context);
+            auto network = shared.model ? std::make_unique<Network>(context, *shared.model, target)
+                                        : std::make_unique<Network>(context, desc.preset, target);
+            network->stages().prepare(desc.upscale_alpha);
+            batch.build();
+            shared.network = std::move(network);
         }
         const uint64_t before = vk::bytes_allocated_by_thread();
         Parts parts;
@@ -228,10 +233,6 @@ void Upscaler::show(const Look& look) {
 }
 
 void Upscaler::sharpen(float sharpness) {
-    const Feature& feature = *impl_->feature;
-    if (const OverlayNeeds lacking = feature.overlay().lacks({.sharpness = sharpness}); lacking.any()) {
-        impl_->take(impl_->device->build({feature.desc(), false, lacking}));
-    }
     impl_->sharpness = sharpness;
 }
 
@@ -247,7 +248,7 @@ void Upscaler::pose_indicator(const IndicatorPose& pose) {
 
 Look Upscaler::look() const {
     Look look = impl_->look;
-    if (look.sharpness == 0 && impl_->feature->overlay().finish) look.sharpness = impl_->sharpness;
+    if (look.sharpness == 0) look.sharpness = impl_->sharpness;
     return look;
 }
 

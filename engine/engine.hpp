@@ -65,6 +65,8 @@ struct BorrowedDevice {
     PFN_vkGetDeviceProcAddr get_device_proc_addr = nullptr;
     /// For a host that cannot bear to answer null: the one above is then asked only for core commands that this has.
     PFN_vkGetDeviceProcAddr screen = nullptr;
+    /// The most that compile a network's pipelines. With 1 they are built in order, on the caller's.
+    uint32_t compile_threads = 16;
 };
 
 /// The fastest backend that these features allow on this GPU. Every slower one works too.
@@ -74,7 +76,7 @@ struct BorrowedDevice {
 [[nodiscard]] bool suits_preset_m(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend,
                                   VkExtent2D output);
 
-/// What a GPU takes for a frame, without sharpening.
+/// What a GPU takes for a frame.
 struct FrameTime {
     double whole_ms = 0;
     double trunk_ms = 0;
@@ -94,7 +96,8 @@ struct UpscalerDesc {
     bool auto_exposure = false;  ///< an HDR frame without an exposure image is metered too
     bool upscale_alpha = false;
     bool is_timed = false;  ///< for Upscaler::time()
-    /// From load_model(). It takes the place of the weights of any preset with its kind of network.
+    /// From load_model(). It takes the place of the weights of any preset with its kind of network, and a layer
+    /// table that of lite.
     std::shared_ptr<const Model> model;
 };
 
@@ -220,7 +223,7 @@ public:
 
     /// Changes the look at once, so it may allocate and build.
     void show(const Look& look);
-    /// The game's own sharpness, which counts where the look has none. The first above 0 allocates and builds.
+    /// The game's own sharpness, which counts where the look has none.
     void sharpen(float sharpness);
     /// Allocates a new history, as if the upscaler had just been made with this preset.
     void restart(Preset preset);

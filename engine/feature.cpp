@@ -40,7 +40,7 @@ Feature::Feature(Network& network, const UpscalerDesc& desc)
       game_sets_(network.stages().game_layout()),
       weights_(network.stages().game_layout().context(), network.weights().size(), vk::Unbound{}),
       trunk_(network.trunk().attach(desc, weights_, progress_.buffer())),
-      lane_order_(network.lane_order().attach(weights_)) {
+      lane_order_(network.lane_order().attach(weights_, network.trunk().product_bytes())) {
     network.stages().prepare(desc.upscale_alpha);
     if (desc.is_timed) stopwatch_.emplace(network.stages().game_layout().context(), mark_count);
 }
@@ -78,7 +78,7 @@ void Feature::record_preparation(const vk::Commands& commands, bool has_run) {
         restore_history(commands, memory, 1 - turn_);
     } else if (previous_frame_ == 0) {  // it reads these, and ignores what it finds
         const FrameImages& old = memory.turns[1 - turn_];
-        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.alpha, memory.state);
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, old.history, old.guide, old.state, old.alpha);
     }
     commands.barrier(vk::any_scope, vk::compute_scope);
 }
@@ -90,7 +90,9 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     const Finish* finish = OverlayNeeds::of(look).finish ? overlay_.finish.get() : nullptr;
     Indicator* indicator = look.indicator && !pose.hidden ? overlay_.indicator.get() : nullptr;
     const auto bind = [&](const Frame& images) {
-        return std::pair(stage_constants(desc_, images, previous_place_),
+        glsl::StageConstants constants = stage_constants(desc_, images, previous_place_);
+        constants.sharpness = look.sharpness;
+        return std::pair(constants,
                          game_sets_.take(ledger, commands.handle(), game_descriptors(images, memory.placeholders)));
     };
     const auto [game_constants, game_set] = bind(frame);
@@ -116,17 +118,19 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     time(frame_start);
     trunk_->record_conditions(commands, constants);
     stages.expose(commands, sets, exposure_constants(desc_, frame, previous_frame_));
-    commands.barrier();
+    const bool has_trunk = stages.kind().has_trunk();
+    if (has_trunk) commands.barrier();
     clock.mark();
-    stages.embed(commands, sets, constants, tokens);
-    commands.barrier();
+    if (has_trunk) {
+        stages.embed(commands, sets, constants, tokens);
+        commands.barrier();
+    }
     clock.mark();
     time(trunk_start);
     trunk_->record(commands, turn_, tokens);
-    commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.alpha, memory.state);
+    commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, now.history, now.state, now.alpha);
     clock.mark();
     time(trunk_end);
-    trunk_->record_head(commands, tokens);
     stages.reconstruct(commands, sets, constants, desc_.upscale_alpha);
     if (output.width != desc_.output.width || output.height != desc_.output.height) {
         commands.barrier();
@@ -134,12 +138,12 @@ void Feature::record(const vk::Commands& commands, const Frame& frame, Ledger& l
     }
     time(frame_end);
     if (finish) {
-        finish->record(commands, turn_, game_set, game_constants, look);
+        finish->record(commands, turn_, game_set, game_constants, look.view);
     }
     if (indicator) {
         indicator->record(commands, game_set, game_constants, look, pose.mirrored);
     }
-    // The trunk's result has overwritten it.
+    // The trunk's result may have overwritten it.
     commands.barrier_and_discard(vk::compute_scope, vk::compute_scope, memory.turns[1 - turn_].guide);
     clock.mark();
     if (!has_run) {

@@ -31,7 +31,7 @@ void copy_colour(const vk::Commands& commands, Way way, const FeatureMemory& mem
 /// To or from the memory that the colour has left: 5 bytes a pixel, of its 8.
 void copy_rest(const vk::Commands& commands, Way way, const FeatureMemory& memory, size_t turn) {
     const FrameImages& images = memory.turns[turn];
-    copy(commands, way, {{&images.guide, 8}, {&memory.state, 4}, {&images.alpha, 2}}, memory.temporary(turn));
+    copy(commands, way, {{&images.guide, 8}, {&images.state, 4}, {&images.alpha, 2}}, memory.temporary(turn));
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ void stash_history(const vk::Commands& commands, const FeatureMemory& memory, si
 
 void restore_history(const vk::Commands& commands, const FeatureMemory& memory, size_t turn) {
     const FrameImages& images = memory.turns[turn];
-    commands.barrier_and_discard(vk::any_scope, vk::transfer_scope, images.guide, memory.state, images.alpha);
+    commands.barrier_and_discard(vk::any_scope, vk::transfer_scope, images.guide, images.state, images.alpha);
     copy_rest(commands, Way::to_image, memory, turn);
     commands.barrier_and_discard(vk::transfer_scope, vk::transfer_scope, images.history);
     copy_colour(commands, Way::to_image, memory, turn);

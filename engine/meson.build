@@ -12,6 +12,7 @@ engine_sources = files(
   'base/lane_order.cpp',
   'base/packing.cpp',
   'base/pipeline.cpp',
+  'base/pipeline_batch.cpp',
   'base/pipeline_cache.cpp',
   'base/resources.cpp',
   'base/stopwatch.cpp',
@@ -24,6 +25,7 @@ engine_sources = files(
   'mask_maker.cpp',
   'models/model.cpp',
   'network.cpp',
+  'networks/direct/trunk.cpp',
   'networks/table/choice.cpp',
   'networks/table/graph.cpp',
   'networks/table/known.cpp',
@@ -49,6 +51,7 @@ engine_sources = files(
   'overlay/pipelines.cpp',
   'stages/feature_memory.cpp',
   'stages/frame_constants.cpp',
+  'stages/stage_weights.cpp',
   'stages/stages.cpp',
   'user_model.cpp',
 )

@@ -32,7 +32,9 @@ std::shared_ptr<const Model> load_model(const std::filesystem::path& path) {
 }
 
 bool stands_in(const Model* model, Preset preset) {
-    return model != nullptr && model->network == network_of(model_file(preset));
+    if (model == nullptr) return false;
+    return model->network == network_of(model_file(preset)) ||
+           (model->network == NetworkKind::layer_table && preset == Preset::lite);
 }
 
 }  // namespace d4r::engine

@@ -53,11 +53,7 @@ engine::Upscaler& LiveUpscaler::begin_frame(const interop::Frame& frame, bool hi
         next_plan_.reset();
         log::warning(std::string("the changed settings cannot take effect: ") + error.what());
     }
-    try {
-        upscaler_.sharpen(settings_.sharpness > 0 ? 0 : frame.sharpness);
-    } catch (const std::exception& error) {
-        log::warning(std::string("the game's sharpening cannot take effect: ") + error.what());
-    }
+    upscaler_.sharpen(settings_.sharpness > 0 ? 0 : frame.sharpness);
     upscaler_.pose_indicator({hide_indicator, frame.mirrored});
     return upscaler_;
 }

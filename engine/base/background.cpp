@@ -93,12 +93,17 @@ BackgroundTask::BackgroundTask(std::function<void()> work) : state_(std::make_sh
 #endif
 }
 
-// Not a join: on Windows a thread can neither start nor end while a game holds the loader lock to call us.
 BackgroundTask::~BackgroundTask() {
     cancel();
+    finish();
+    thread_.detach();
+}
+
+// Not a join: on Windows a thread can neither start nor end while a game holds the loader lock to call us.
+void BackgroundTask::finish() noexcept {
+    state_->leave_waiting(Phase::done);
     while (!is_done() && wait_a_moment(thread_)) {
     }
-    thread_.detach();
 }
 
 void BackgroundTask::cancel() noexcept {
@@ -108,6 +113,10 @@ void BackgroundTask::cancel() noexcept {
 
 bool BackgroundTask::is_done() const {
     return state_->phase == Phase::done;
+}
+
+bool is_background_thread() {
+    return own_task != nullptr;
 }
 
 void throw_if_cancelled() {

@@ -18,6 +18,8 @@ public:
 
     /// Returns at once. The work stops at its next throw_if_cancelled().
     void cancel() noexcept;
+    /// Waits for work that has started, and drops any that has not.
+    void finish() noexcept;
     [[nodiscard]] bool is_done() const;
 
     struct State;
@@ -26,6 +28,8 @@ private:
     std::shared_ptr<State> state_;
     std::thread thread_;
 };
+
+[[nodiscard]] bool is_background_thread();
 
 /// Throws an Error on the thread of a task that is cancelled, or whose process is exiting.
 void throw_if_cancelled();

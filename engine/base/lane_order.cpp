@@ -16,8 +16,8 @@ LaneOrder::LaneOrder(const vk::Context& context, const Capabilities& caps)
     }
 }
 
-LaneOrder::Pass LaneOrder::attach(const vk::Buffer& weights) const {
-    Pass pass{{set_layout_, 1}, weights.size()};
+LaneOrder::Pass LaneOrder::attach(const vk::Buffer& weights, VkDeviceSize bytes) const {
+    Pass pass{{set_layout_, 1}, std::min(bytes, weights.size())};
     pass.set.write(0, {weights.whole()});
     return pass;
 }

@@ -16,8 +16,8 @@ public:
 
     LaneOrder(const vk::Context& context, const Capabilities& caps);
 
-    /// All of `weights` comes from pack_filter() for these capabilities. It and this outlive the result.
-    [[nodiscard]] Pass attach(const vk::Buffer& weights) const;
+    /// The first `bytes` of `weights` come from pack_filter() for these capabilities. It and this outlive the result.
+    [[nodiscard]] Pass attach(const vk::Buffer& weights, VkDeviceSize bytes = VK_WHOLE_SIZE) const;
     /// Must follow every upload of the weights, once. Ends with a barrier if it records anything.
     void record(const vk::Commands& commands, const Pass& pass) const;
 

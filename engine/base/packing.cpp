@@ -89,6 +89,12 @@ void append_filter(const Filter& filter, const ProductForm& form, PackedWeights&
     }
 }
 
+uint64_t start_binding(PackedWeights& weights) {
+    constexpr size_t alignment = 256;
+    weights.resize(vk::round_up(weights.size(), alignment / sizeof(uint32_t)));
+    return weights.size() * sizeof(uint32_t);
+}
+
 uint32_t pack_filter(const Filter& filter, const ProductForm& form, PackedWeights& out) {
     constexpr size_t largest_matrix_words = 128;
     out.resize(vk::round_up(out.size(), largest_matrix_words));

@@ -36,4 +36,7 @@ void append_filter(const Filter& filter, const ProductForm& form, PackedWeights&
 /// The same from where any matrix could start, and so on a cache line. Returns that place, in uvec4s.
 uint32_t pack_filter(const Filter& filter, const ProductForm& form, PackedWeights& out);
 
+/// Pads the weights to where a binding may start, and returns that offset in bytes.
+uint64_t start_binding(PackedWeights& weights);
+
 }  // namespace d4r::engine

@@ -1,6 +1,7 @@
 #include "engine/base/pipeline.hpp"
 
 #include "engine/base/background.hpp"
+#include "engine/base/pipeline_batch.hpp"
 #include "engine/base/pipeline_cache.hpp"
 
 namespace d4r::engine::vk {
@@ -67,9 +68,16 @@ PipelineLayout::PipelineLayout(const Context& context, std::initializer_list<VkD
         create<decltype(layout_)>(context, &VolkDeviceTable::vkCreatePipelineLayout, info, "create a pipeline layout");
 }
 
-Pipeline::Pipeline(const PipelineLayout& layout, const PipelineDesc& desc) {
+Pipeline::Pipeline(const PipelineLayout& layout, const PipelineDesc& desc) : pipeline_(std::make_unique<Handle>()) {
+    if (PipelineBatch* batch = PipelineBatch::of_thread()) {
+        batch->add(*pipeline_, layout.handle(), desc);
+    } else {
+        *pipeline_ = compile(layout.context(), layout.handle(), desc);
+    }
+}
+
+Pipeline::Handle Pipeline::compile(const Context& context, VkPipelineLayout layout, const PipelineDesc& desc) {
     throw_if_cancelled();
-    const Context& context = layout.context();
     const VkShaderModuleCreateInfo code{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                         .codeSize = desc.spirv.size_bytes(),
                                         .pCode = desc.spirv.data()};
@@ -94,7 +102,7 @@ Pipeline::Pipeline(const PipelineLayout& layout, const PipelineDesc& desc) {
                                                .module = module.get(),
                                                .pName = "main",
                                                .pSpecializationInfo = &constants},
-                                     .layout = layout.handle()};
+                                     .layout = layout};
     if (desc.subgroup_size != 0) {
         info.stage.pNext = &subgroup;
         info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
@@ -103,8 +111,9 @@ Pipeline::Pipeline(const PipelineLayout& layout, const PipelineDesc& desc) {
     VkPipeline pipeline = VK_NULL_HANDLE;
     check(context.api().vkCreateComputePipelines(context.device(), cache.handle(), 1, &info, nullptr, &pipeline),
           "build a compute pipeline");
-    pipeline_ = {context, pipeline};
+    Handle owned(context, pipeline);
     cache.save();
+    return owned;
 }
 
 }  // namespace d4r::engine::vk

@@ -4,6 +4,7 @@
 #include "engine/base/context.hpp"
 
 #include <initializer_list>
+#include <memory>
 
 namespace d4r::engine::vk {
 
@@ -69,13 +70,19 @@ struct PipelineDesc {
 
 class Pipeline {
 public:
+    using Handle = Owned<VkPipeline, &VolkDeviceTable::vkDestroyPipeline>;
+
     Pipeline() = default;
+    /// Compiles it, or leaves that to the thread's PipelineBatch if it has one.
     Pipeline(const PipelineLayout& layout, const PipelineDesc& desc);
 
-    [[nodiscard]] VkPipeline handle() const { return pipeline_.get(); }
+    [[nodiscard]] bool empty() const { return !pipeline_; }
+    [[nodiscard]] VkPipeline handle() const { return pipeline_ ? pipeline_->get() : VK_NULL_HANDLE; }
+
+    [[nodiscard]] static Handle compile(const Context& context, VkPipelineLayout layout, const PipelineDesc& desc);
 
 private:
-    Owned<VkPipeline, &VolkDeviceTable::vkDestroyPipeline> pipeline_;
+    std::unique_ptr<Handle> pipeline_;  ///< it stays where the batch will find it
 };
 
 }  // namespace d4r::engine::vk

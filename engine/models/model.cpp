@@ -48,8 +48,8 @@ struct Pairing {
 
 constexpr auto pairings = std::to_array<Pairing>({{1, 1, 1, StageKindId::decoding},
                                                   {1, 1, 3, StageKindId::second_look},
-                                                  {2, 1, 1, StageKindId::fine},
-                                                  {3, 2, 2, StageKindId::lite}});
+                                                  {1, 1, 4, StageKindId::compact}, {2, 1, 1, StageKindId::fused},
+                                                  {3, 2, 2, StageKindId::table}, {4, 1, 5, StageKindId::direct}});
 
 StageKindId stages_of(const Header& header) {
     std::string known;

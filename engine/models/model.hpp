@@ -13,9 +13,9 @@ namespace d4r::engine {
 enum class LayerKind : uint8_t { convolution = 1, constants, transposed, matrix_vector };
 enum class Activation : uint8_t { none, relu, relu6, clamp };
 enum class Edge : uint8_t { zero, clamp, mirror };
-enum class NetworkKind : uint8_t { unet = 1, transformer, layer_table };
+enum class NetworkKind : uint8_t { unet = 1, transformer, layer_table, direct };
 /// The input stage and reconstruction that a network was trained with; engine/stages/kinds.hpp describes them.
-enum class StageKindId : uint8_t { decoding, fine, lite, second_look };
+enum class StageKindId : uint8_t { decoding, fused, table, second_look, compact, direct };
 
 inline constexpr size_t max_model_bytes = 65U << 20U;
 

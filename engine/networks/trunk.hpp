@@ -1,4 +1,4 @@
-// What a frame needs of the network between its stages, be that the U-Net, the transformer or a layer table.
+// What a frame needs of the network between its stages, be that the U-Net, the transformer, a layer table or none.
 #pragma once
 
 #include "engine/stages/feature_memory.hpp"
@@ -21,8 +21,6 @@ public:
     virtual void record_conditions(const vk::Commands& /*commands*/, const glsl::StageConstants& /*frame*/) const {}
     /// `tokens` is the frame's grid, which may be smaller than the memory's.
     virtual void record(const vk::Commands& commands, size_t turn, VkExtent2D tokens) const = 0;
-    /// The last layers, if the reconstruction does not run them itself. Ends with a barrier if there are any.
-    virtual void record_head(const vk::Commands& /*commands*/, VkExtent2D /*tokens*/) const {}
 };
 
 /// What the features of a device share.
@@ -36,6 +34,8 @@ public:
 
     [[nodiscard]] Stages& stages() { return stages_; }
     [[nodiscard]] const Stages& stages() const { return stages_; }
+    /// How much of the weights, from their start, pack_filter() has made.
+    [[nodiscard]] virtual VkDeviceSize product_bytes() const { return VK_WHOLE_SIZE; }
     /// Allocates a feature's memory, and that of `weights` if it has none. The trunk and the buffers outlive the
     /// result.
     [[nodiscard]] virtual std::unique_ptr<FeatureTrunk> attach(const UpscalerDesc& desc, vk::Buffer& weights,
@@ -62,10 +62,10 @@ struct TrunkKind {
 };
 
 // Each is defined in its network's folder.
-extern const TrunkKind unet_trunk, transformer_trunk, table_trunk;
+extern const TrunkKind unet_trunk, transformer_trunk, table_trunk, direct_trunk;
 
 [[nodiscard]] inline const TrunkKind& trunk_kind(NetworkKind network) {
-    return *std::array{&unet_trunk, &transformer_trunk, &table_trunk}.at(static_cast<size_t>(network) - 1);
+    return *std::array{&unet_trunk, &transformer_trunk, &table_trunk, &direct_trunk}.at(static_cast<size_t>(network) - 1);
 }
 
 }  // namespace d4r::engine

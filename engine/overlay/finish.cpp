@@ -3,9 +3,6 @@
 namespace d4r::engine {
 namespace {
 
-constexpr size_t sharpen_shader = 0;
-constexpr size_t debug_view_shader = 1;
-
 static_assert(static_cast<uint32_t>(View::motion) == glsl::VIEW_MOTION &&
               static_cast<uint32_t>(View::depth) == glsl::VIEW_DEPTH &&
               static_cast<uint32_t>(View::rejection) == glsl::VIEW_REJECTION &&
@@ -17,7 +14,7 @@ std::unique_ptr<OverlayPass> Finish::make_pass(const Stages& stages) {
     std::vector<VkDescriptorType> bindings{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
     bindings.resize(glsl::OVERLAY_BIND_NEW_HISTORY + 1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
     return std::make_unique<OverlayPass>(stages, bindings, sizeof(glsl::PictureConstants),
-                                         std::initializer_list<const char*>{"sharpen", "debug_view"});
+                                         "debug_view");
 }
 
 Finish::Finish(const OverlayPass& pass, VkExtent2D output)
@@ -48,13 +45,13 @@ void Finish::record_preparation(const vk::Commands& commands) const {
 }
 
 void Finish::record(const vk::Commands& commands, size_t turn, VkDescriptorSet game_set,
-                    const glsl::StageConstants& stages, const Look& look) const {
+                    const glsl::StageConstants& stages, View view) const {
     const glsl::PictureConstants constants{.output_size = stages.output_size,
                                            .output_origin = stages.output_origin,
                                            .flags = stages.flags,
                                            .typed_output = stages.typed_output,
                                            .output_limit = stages.output_limit,
-                                           .sharpness = look.sharpness,
+                                           .view = static_cast<uint32_t>(view),
                                            .render_size = stages.render_size,
                                            .colour_origin = stages.colour_origin,
                                            .depth_origin = stages.depth_origin,
@@ -62,12 +59,9 @@ void Finish::record(const vk::Commands& commands, size_t turn, VkDescriptorSet g
                                            .jitter = stages.jitter,
                                            .motion_scale = stages.motion_scale,
                                            .motion_bias = stages.motion_bias,
-                                           .pixel_uv = stages.pixel_uv,
-                                           .view = static_cast<uint32_t>(look.view)};
+                                           .pixel_uv = stages.pixel_uv};
     commands.barrier();
-    const bool shows_picture = look.view == View::picture || look.view == View::split;
-    pass_->record(commands, shows_picture ? sharpen_shader : debug_view_shader, {sets_[turn], game_set}, constants,
-                  stages.output_size);
+    pass_->record(commands, {sets_[turn], game_set}, constants, stages.output_size);
 }
 
 }  // namespace d4r::engine

@@ -1,4 +1,4 @@
-// Sharpening and the debug views. The reconstruction writes its picture here, and they make the game's output of it.
+// The debug views. The reconstruction writes its picture here, and they make the game's output of it.
 #pragma once
 
 #include "engine/overlay/pipelines.hpp"
@@ -21,7 +21,7 @@ public:
     void record_preparation(const vk::Commands& commands) const;
     /// `game_set` and `stages` are those of the game's own frame.
     void record(const vk::Commands& commands, size_t turn, VkDescriptorSet game_set, const glsl::StageConstants& stages,
-                const Look& look) const;
+                View view) const;
 
 private:
     const OverlayPass* pass_;

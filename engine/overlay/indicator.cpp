@@ -35,7 +35,7 @@ std::string time_text(const std::vector<double>& milliseconds) {
 std::unique_ptr<OverlayPass> Indicator::make_pass(const Stages& stages) {
     return std::make_unique<OverlayPass>(
         stages, std::vector{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}, sizeof(Push),
-        std::initializer_list<const char*>{"indicator"});
+        "indicator");
 }
 
 Indicator::Indicator(const OverlayPass& pass)
@@ -78,7 +78,7 @@ void Indicator::record(const vk::Commands& commands, VkDescriptorSet game_set, c
         box.direction[axis] = mirrored[axis] ? -1 : 1;
     }
     commands.barrier();
-    pass_->record(commands, 0, {set_[0], game_set}, push, box.size);
+    pass_->record(commands, {set_[0], game_set}, push, box.size);
 }
 
 }  // namespace d4r::engine

@@ -11,7 +11,7 @@ struct OverlayNeeds {
     bool indicator = false;
 
     [[nodiscard]] static OverlayNeeds of(const Look& look) {
-        return {look.sharpness > 0 || look.view != View::picture, look.indicator};
+        return {look.view != View::picture, look.indicator};
     }
     [[nodiscard]] bool any() const { return finish || indicator; }
     bool operator==(const OverlayNeeds&) const = default;

@@ -5,14 +5,10 @@
 namespace d4r::engine {
 
 OverlayPass::OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bindings, uint32_t push_bytes,
-                         std::initializer_list<const char*> shaders)
+                         const char* name)
     : bilinear_(stages.bilinear()),
       own_layout_(stages.game_layout().context(), std::move(bindings)),
-      layout_(own_layout_.context(), {own_layout_.handle(), stages.game_layout().handle()}, push_bytes) {
-    const std::string variant = own_layout_.context().has_format_features2() ? "" : "_typed";
-    for (const char* name : shaders) {
-        pipelines_.emplace_back(layout_, vk::PipelineDesc{.spirv = shader(name + variant)});
-    }
-}
+      layout_(own_layout_.context(), {own_layout_.handle(), stages.game_layout().handle()}, push_bytes),
+      pipeline_(layout_, {.spirv = shader(std::string(name) + (own_layout_.context().has_format_features2() ? "" : "_typed"))}) {}
 
 }  // namespace d4r::engine

@@ -9,22 +9,22 @@ namespace glsl {
 #include "shaders/overlay/interface.h"
 }  // namespace glsl
 
-/// Pipelines that share a set 0. Their set 1 is the stages' set of the game's images.
+/// A pipeline with a set 0 of its own. Its set 1 is the stages' set of the game's images.
 class OverlayPass {
 public:
     OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bindings, uint32_t push_bytes,
-                std::initializer_list<const char*> shaders);
+                const char* name);
 
     [[nodiscard]] const vk::SetLayout& own_layout() const { return own_layout_; }
     [[nodiscard]] VkSampler bilinear() const { return bilinear_; }
 
-    /// Runs the shader of that index, with a thread for each of `pixels`.
+    /// With a thread for each of `pixels`.
     template <typename Constants>
-    void record(const vk::Commands& commands, size_t shader, const StageSets& sets, const Constants& constants,
+    void record(const vk::Commands& commands, const StageSets& sets, const Constants& constants,
                 glsl::ivec2 pixels) const {
         commands.bind(layout_, {sets.own, sets.game});
         commands.push(layout_, constants);
-        commands.dispatch(pipelines_.at(shader), vk::divide_up<uint32_t>(pixels[0], glsl::OVERLAY_GROUP),
+        commands.dispatch(pipeline_, vk::divide_up<uint32_t>(pixels[0], glsl::OVERLAY_GROUP),
                           vk::divide_up<uint32_t>(pixels[1], glsl::OVERLAY_GROUP));
     }
 
@@ -32,7 +32,7 @@ private:
     VkSampler bilinear_;
     vk::SetLayout own_layout_;
     vk::PipelineLayout layout_;
-    std::vector<vk::Pipeline> pipelines_;
+    vk::Pipeline pipeline_;
 };
 
 struct OverlayPipelines {

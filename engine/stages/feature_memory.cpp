@@ -14,28 +14,35 @@ VkDescriptorImageInfo general(const vk::Image& image, VkSampler sampler = VK_NUL
 
 FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, vk::Buffer& weights,
                              const vk::Buffer& progress_word, const TrunkNeeds& needs)
-    : grid(token_grid(desc.output)), own_sets(stages.own_layout(), 2) {
+    : grid(token_grid(desc.output)),
+      tokens_offset(needs.tokens_offset),
+      token_bytes(VkDeviceSize{stages.kind().token_bytes()} * grid.width * grid.height),
+      own_sets(stages.own_layout(), 2) {
     const vk::Context& context = stages.own_layout().context();
+    const StageKind& kind = stages.kind();
     // At the largest output this is just what Vulkan promises to one binding.
-    const VkDeviceSize token_bytes = VkDeviceSize{stages.kind().token_bytes} * grid.width * grid.height;
-    const VkDeviceSize decoded_bytes = VkDeviceSize{stages.kind().decoded_bytes} * grid.width * grid.height / 4;
+    const VkDeviceSize result_bytes = VkDeviceSize{kind.result_bytes} * grid.width * grid.height;
+    const VkDeviceSize decoded_bytes = VkDeviceSize{kind.decoded_bytes} * grid.width * grid.height / 4;
 
     const VkExtent2D quads{vk::divide_up(desc.output.width, 2U), vk::divide_up(desc.output.height, 2U)};
     const VkExtent2D one_texel{1, 1};
-    const VkDeviceSize history_bytes =
-        std::max(needs.temporary_bytes, VkDeviceSize{history_texel_bytes} * desc.output.width * desc.output.height);
+    const VkDeviceSize history_bytes = std::max({needs.temporary_bytes, tokens_offset + token_bytes,
+                                                 VkDeviceSize{history_texel_bytes} * desc.output.width * desc.output.height});
     constexpr vk::Unbound unbound;
-    std::vector<vk::Image*> images{&state};
+    std::vector<vk::Image*> images;
     for (FrameImages& turn : turns) {
         turn.history = {context,
                         {.format = VK_FORMAT_R16G16B16A16_UNORM, .extent = desc.output, .alias_bytes = history_bytes},
                         unbound};
-        turn.guide = {
-            context, {.format = VK_FORMAT_R16G16B16A16_SFLOAT, .extent = quads, .alias_bytes = token_bytes}, unbound};
+        turn.guide = {context,
+                      {.format = VK_FORMAT_R16G16B16A16_SFLOAT,
+                       .extent = kind.has_trunk() ? quads : one_texel,
+                       .alias_bytes = result_bytes},
+                      unbound};
+        turn.state = {context, {kind.state_format, kind.has_state_in_guide ? one_texel : quads}, unbound};
         turn.alpha = {context, {VK_FORMAT_R16_UNORM, desc.upscale_alpha ? desc.output : one_texel}, unbound};
-        images.insert(images.end(), {&turn.history, &turn.guide, &turn.alpha});
+        images.insert(images.end(), {&turn.history, &turn.guide, &turn.state, &turn.alpha});
     }
-    state = {context, {VK_FORMAT_R8G8B8A8_SNORM, quads}, unbound};
     if (decoded_bytes != 0) {
         decoded = {context, decoded_bytes, unbound};
     }
@@ -53,14 +60,15 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, vk:
     for (size_t turn = 0; turn < turns.size(); ++turn) {
         const FrameImages& now = turns[turn];
         const FrameImages& old = turns[1 - turn];
-        const VkDescriptorBufferInfo results = (needs.features != nullptr ? *needs.features : result(turn)).whole();
-        const VkDescriptorBufferInfo tokens{temporary(turn).handle(), needs.tokens_offset, token_bytes};
+        // A binding that the kind leaves alone must still be valid.
+        const vk::Buffer& elsewhere = needs.result != nullptr ? *needs.result : weights;
+        const VkDescriptorBufferInfo results = (result_bytes != 0 ? result(turn) : elsewhere).whole();
         VkSampler bilinear = stages.bilinear();
-        own_sets.write(turn, {weights.whole(), needs.features != nullptr ? results : tokens, results,
+        own_sets.write(turn, {weights.whole(), token_bytes != 0 ? tokens(turn) : results, results,
                               decoded_bytes != 0 ? decoded.whole() : results, progress_word.whole(), exposure.whole(),
                               exposure.whole(), general(old.history, bilinear), general(old.guide, bilinear),
-                              general(state, bilinear), general(old.alpha, bilinear), general(now.history),
-                              general(now.guide), general(state), general(now.alpha)});
+                              general(old.state, bilinear), general(old.alpha, bilinear), general(now.history),
+                              general(now.guide), general(now.state), general(now.alpha)});
     }
 }
 

@@ -12,9 +12,10 @@ struct FrameImages {
     /// Working-space colour and gathered weight. Until the reconstruction writes it, its alias() is the trunk's
     /// temporary buffer, which is at least as large as its texels.
     vk::Image history;
-    /// For each quad: motion, log depth, trust. Once the next frame's input stage has read it, its alias() takes the
-    /// trunk's result.
+    /// For each quad: motion, log depth, trust. Once the next frame's input stage has read it, its alias() may take
+    /// the trunk's result. 1x1 if there is no trunk.
     vk::Image guide;
+    vk::Image state;  ///< for each quad; 1x1 if the guide holds it
     vk::Image alpha;  ///< 1x1 unless alpha is upscaled
 };
 
@@ -22,7 +23,7 @@ struct FrameImages {
 struct TrunkNeeds {
     VkDeviceSize temporary_bytes = 0;
     VkDeviceSize tokens_offset = 0;        ///< in the temporary buffer, where the input stage writes
-    const vk::Buffer* features = nullptr;  ///< the trunk's own buffer, for a kind without token_bytes
+    const vk::Buffer* result = nullptr;  ///< the trunk's own buffer, for a kind without result_bytes
 };
 
 struct FeatureMemory {
@@ -31,12 +32,16 @@ struct FeatureMemory {
 
     /// Free from the input stage of a frame of this turn until its reconstruction.
     [[nodiscard]] const vk::Buffer& temporary(size_t turn) const { return turns.at(turn).history.alias(); }
+    /// The part of it that the input stage writes.
+    [[nodiscard]] VkDescriptorBufferInfo tokens(size_t turn) const {
+        return {temporary(turn).handle(), tokens_offset, token_bytes};
+    }
     /// What that reconstruction reads. The trunk may use it as it likes until then.
     [[nodiscard]] const vk::Buffer& result(size_t turn) const { return turns.at(1 - turn).guide.alias(); }
 
     VkExtent2D grid;  ///< of tokens
     std::array<FrameImages, 2> turns;
-    vk::Image state;  ///< for each quad; the input stage has read it before the reconstruction writes it
+    VkDeviceSize tokens_offset, token_bytes;
     vk::Buffer decoded;
     vk::Buffer exposure;
     /// Before Vulkan 1.3, a 1x1 image for each typed output.

@@ -1,7 +1,7 @@
 #include "engine/stages/frame_constants.hpp"
 
+#include "engine/base/context.hpp"
 #include "engine/base/formats.hpp"
-#include "engine/base/tiling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -52,7 +52,6 @@ glsl::StageConstants stage_constants(const UpscalerDesc& desc, const Frame& fram
         .output_origin = origin(frame.output),
         .flags = flags(desc, frame) | (previous.output_size != now.output_size ? glsl::FLAG_RESIZED : 0) |
                  mask_cut << glsl::MASK_CUT_BIT,
-        .token_columns = token_grid(frame.output_within(desc.output)).width,
         .typed_output = static_cast<uint32_t>(std::ranges::find(typed_output_formats, frame.output.format) -
                                               typed_output_formats.begin()),
         .output_limit = format_traits(frame.output.format).largest};

@@ -8,86 +8,90 @@
 namespace d4r::engine {
 
 struct StageKind {
-    std::string_view input_kernel;
+    std::string_view input_kernel;  ///< empty if the reconstruction does its work, and there is no trunk
     std::string_view reconstruct_kernel;
-    Needs uses = 0;  ///< what those make use of, where the backend has it
+    std::string_view apron_kernel = "apron";
+    Needs uses = need::matrices;  ///< what those make use of, where the backend has it
 
-    // For each quad.
-    uint32_t features = 0;
-    uint32_t controls = 0;
+    // The layers that the stages run themselves; one without outputs is left out.
+    LayerShape embed{};                     ///< of a token's features
+    LayerShape hidden{}, head{};            ///< from the trunk's result to a token's controls
+    std::array<LayerShape, 3> quad_layers{};  ///< that each thread runs alone, with the weights as constants
 
-    // The channels of the layers that the stages run themselves; 0 leaves a layer out.
-    uint32_t token_channels = 0;  ///< `embed` makes them of a token's features
-    uint32_t head_inputs = 0;     ///< `head` makes a token's controls of them
-    bool has_hidden = false;      ///< `up0.a` comes before the head
-    bool has_look = false;        ///< `look.a` and `look.b` come after it, for each quad
+    // In bytes for each token of its level: the trunk's result unless that has a buffer of its own, and a second one
+    // of level 1.
+    uint32_t result_bytes = 0;
+    uint32_t decoded_bytes = 0;
+    VkFormat state_format = VK_FORMAT_R8G8B8A8_SNORM;
+    bool has_state_in_guide = false;  ///< which leaves the last control free to make the picture crisper
 
-    // Memory, in bytes for each token of its level. Without these the trunk has a buffer of its own for the features,
-    // and turns them into controls there.
-    uint32_t token_bytes = 0;    ///< of what the input stage writes, and of the trunk's result
-    uint32_t decoded_bytes = 0;  ///< of a second result, of level 1
-
-    [[nodiscard]] constexpr LayerShape embed() const {
-        return {"embed", 1, 4 * features, token_channels, Activation::none};
-    }
-    [[nodiscard]] constexpr LayerShape hidden() const {
-        return {"up0.a", 1, head_inputs, has_hidden ? head_inputs : 0};
-    }
-    [[nodiscard]] constexpr LayerShape head() const {
-        return {"head", 1, head_inputs, head_inputs != 0 ? 4 * controls : 0, Activation::none};
-    }
-
-    [[nodiscard]] constexpr std::array<LayerShape, 2> look() const {
-        const uint32_t outputs = has_look ? glsl::LOOK_CHANNELS : 0;
-        return {{{"look.a", 1, glsl::PIXEL_FEATURES + controls, outputs},
-                 {"look.b", 1, outputs, outputs, Activation::none}}};
-    }
+    [[nodiscard]] constexpr bool has_trunk() const { return !input_kernel.empty(); }
+    [[nodiscard]] constexpr uint32_t token_bytes() const { return sizeof(uint16_t) * embed.outputs; }
 
     /// Those of them that it has.
     [[nodiscard]] std::vector<LayerShape> layers() const {
-        std::vector all{embed(), hidden(), head(), look()[0], look()[1]};
+        std::vector all{embed, hidden, head};
+        all.insert(all.end(), quad_layers.begin(), quad_layers.end());
         std::erase_if(all, [](const LayerShape& shape) { return shape.outputs == 0; });
         return all;
     }
 };
 
-/// The reconstruction runs the network's last decoder level.
-inline constexpr StageKind decoding_stages{.input_kernel = "input",
-                                           .reconstruct_kernel = "reconstruct",
-                                           .uses = need::matrices,
-                                           .features = glsl::FEATURES,
-                                           .controls = glsl::CONTROLS,
-                                           .token_channels = glsl::TOKEN_CHANNELS,
-                                           .head_inputs = glsl::DECODED_CHANNELS,
-                                           .has_hidden = true,
-                                           .token_bytes = 2 * glsl::TOKEN_CHANNELS,
-                                           .decoded_bytes = glsl::DECODED_CHANNELS};
+/// The reconstruction runs the U-Net's last decoder level.
+inline constexpr StageKind decoding_stages{
+    .input_kernel = "input",
+    .reconstruct_kernel = "reconstruct",
+    .embed = {"embed", 1, 4 * glsl::FEATURES, glsl::TOKEN_CHANNELS, Activation::none},
+    .hidden = {"up0.a", 1, glsl::DECODED_CHANNELS, glsl::DECODED_CHANNELS},
+    .head = {"head", 1, glsl::DECODED_CHANNELS, 4 * glsl::CONTROLS, Activation::none},
+    .result_bytes = glsl::DECODED_CHANNELS,
+    .decoded_bytes = glsl::DECODED_CHANNELS};
 
 /// The same, and its head sees the features of each quad's pixels again, which gives it two controls for each.
 inline constexpr StageKind second_look_stages = [] {
     StageKind kind = decoding_stages;
-    kind.has_look = true;
+    kind.quad_layers = {{{"look.a", 1, glsl::PIXEL_FEATURES + glsl::CONTROLS, glsl::LOOK_CHANNELS},
+                         {"look.b", 1, glsl::LOOK_CHANNELS, glsl::LOOK_CHANNELS, Activation::none}}};
     return kind;
 }();
 
-/// No layers, and two more controls for each pixel.
-inline constexpr StageKind fine_stages{.input_kernel = "input",
-                                       .reconstruct_kernel = "reconstruct",
-                                       .features = glsl::FEATURES,
-                                       .controls = glsl::FINE_CONTROLS};
+/// The same, in less memory.
+inline constexpr StageKind compact_stages = [] {
+    StageKind kind = second_look_stages;
+    kind.has_state_in_guide = true;
+    return kind;
+}();
+
+/// The transformer's head sees all features again.
+inline constexpr StageKind fused_stages{
+    .input_kernel = "input",
+    .reconstruct_kernel = "fused_reconstruct",
+    .embed = {"embed", 1, 4 * glsl::FEATURES, glsl::WIDE_TOKEN_CHANNELS, Activation::none},
+    .hidden = {"fuse", 1, glsl::WIDE_TOKEN_CHANNELS + 4 * glsl::FEATURES, glsl::FUSED_CHANNELS},
+    .head = {"head", 1, glsl::FUSED_CHANNELS, 4 * glsl::FINE_CONTROLS, Activation::none}};
 
 /// Half the features, and a filter that does not read the history.
-inline constexpr StageKind lite_stages{.input_kernel = "lite_input",
-                                       .reconstruct_kernel = "lite_reconstruct",
-                                       .uses = need::halves,
-                                       .features = glsl::LITE_FEATURES,
-                                       .controls = glsl::LITE_CONTROLS,
-                                       .token_channels = glsl::TOKEN_CHANNELS,
-                                       .head_inputs = glsl::TOKEN_CHANNELS,
-                                       .token_bytes = 2 * glsl::TOKEN_CHANNELS};
+inline constexpr StageKind table_stages{
+    .input_kernel = "table_input",
+    .reconstruct_kernel = "table_reconstruct",
+    .uses = need::halves,
+    .embed = {"embed", 1, 4 * glsl::TABLE_FEATURES, glsl::TOKEN_CHANNELS, Activation::none},
+    .head = {"head", 1, glsl::TOKEN_CHANNELS, 4 * glsl::TABLE_CONTROLS, Activation::none},
+    .result_bytes = 2 * glsl::TOKEN_CHANNELS};
+
+/// The whole frame in one dispatch.
+inline constexpr StageKind direct_stages{
+    .reconstruct_kernel = "direct",
+    .apron_kernel = "direct_apron",
+    .uses = need::halves,
+    .quad_layers = {{{"first", 1, glsl::DIRECT_FEATURES, glsl::DIRECT_FIRST},
+                     {"second", 1, glsl::DIRECT_FIRST, glsl::DIRECT_SECOND},
+                     {"head", 1, glsl::DIRECT_SECOND, glsl::DIRECT_CONTROLS, Activation::none}}},
+    .state_format = VK_FORMAT_R8G8_SNORM};
 
 [[nodiscard]] constexpr const StageKind& stage_kind(StageKindId id) {
-    return *std::array{&decoding_stages, &fine_stages, &lite_stages, &second_look_stages}.at(static_cast<size_t>(id));
+    return *std::array{&decoding_stages, &fused_stages, &table_stages, &second_look_stages, &compact_stages, &direct_stages}
+                .at(static_cast<size_t>(id));
 }
 
 }  // namespace d4r::engine

@@ -5,6 +5,7 @@
 #include "engine/base/tiling.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace d4r::engine {
 namespace {
@@ -30,7 +31,7 @@ uint32_t lanes(const vk::Context& context, const Capabilities& caps) {
 
 StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps) {
     if (caps.has_matrices()) {
-        return {glsl::MATRIX_TILE_HEIGHT};
+        return matrix_tiling;
     }
     switch (gpu_family(context.properties().driver)) {
     case GpuFamily::nvidia: return nvidia_tiling;
@@ -38,34 +39,6 @@ StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps) 
     case GpuFamily::intel: return intel_tiling;
     default: return vector_load_tiling;
     }
-}
-
-/// With its inputs in the order in which the input stage hands them over: a chunk of each quad's features at a time.
-Layer in_chunks(const Layer& embed) {
-    constexpr uint32_t chunk = glsl::EMBED_CHUNK;
-    Layer result = embed;
-    for (uint32_t output = 0; output < embed.outputs; ++output) {
-        for (uint32_t i = 0; i < embed.inputs; ++i) {
-            const uint32_t quad = i / chunk % 4;
-            const uint32_t feature = i / (4 * chunk) * chunk + i % chunk;
-            result.weights[output * embed.inputs + i] = embed.weight(output, 0, quad * embed.inputs / 4 + feature);
-        }
-    }
-    return result;
-}
-
-/// As shaders/stages/second_look.glsl takes them.
-std::vector<uint32_t> look_constants(const Model& model, const StageKind& kind) {
-    std::vector<uint32_t> words;
-    if (!kind.has_look) return words;
-    for (const LayerShape& shape : kind.look()) {
-        const Layer& layer = model.convolution(shape);
-        for (const std::vector<uint16_t>* halves : {&layer.weights, &layer.bias}) {
-            for (size_t i = 0; i < halves->size(); i += 2)
-                words.push_back((*halves)[i] | uint32_t{(*halves)[i + 1]} << 16U);
-        }
-    }
-    return words;
 }
 
 size_t density(const glsl::StageConstants& constants) {
@@ -79,51 +52,49 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
     : kind_(&stage_kind(model.stages)),
       caps_(caps.only(kind_->uses)),
       tiling_(tiling.value_or(choose_tiling(context, caps_))),
-      look_constants_(look_constants(model, *kind_)),
+      weights_(model, caps_, weights),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
       exposure_(layout_, {.spirv = shader("exposure")}),
-      apron_(layout_, {.spirv = shader("apron")}) {
-    const ProductForm form{caps_.halves, caps_.matrix.k, Terms::by_word};
-    const auto pack = [&](const LayerShape& shape) {
-        return shape.outputs != 0 ? pack_filter(model.convolution(shape).filter(), form, weights) : 0;
-    };
-    hidden_weights_ = pack(kind_->hidden());
-    head_weights_ = pack(kind_->head());
-    const bool embeds = kind_->token_channels != 0;
-    const uint32_t embed_weights =
-        embeds ? pack_filter(in_chunks(model.convolution(kind_->embed())).filter(), form, weights) : 0;
-    input_ = build(kind_->input_kernel, tiling_.input_rows, {embed_weights, embeds ? VK_TRUE : VK_FALSE});
+      apron_(layout_, {.spirv = shader(kind_->apron_kernel)}) {
+    if (kind_->has_trunk()) input_ = build(kind_->input_kernel, tiling_.input_rows, false, {});
 }
 
-Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants,
-                                std::span<const uint32_t> weights) const {
-    const std::array shape = caps_.has_matrices() ? std::array{caps_.matrix.m, caps_.matrix.n}
-                                                  : std::array{rows, 4 * glsl::TILE_WIDTH * rows};
-    const auto pipeline = [&](VkBool32 dense) {
-        vk::PipelineDesc desc{
-            shader(name, caps_),
-            {caps_.matrix.k, lanes(layout_.context(), caps_), shape[0], shape[1], tiling_.lane_tokens, dense},
-            caps_.subgroup_size};
-        desc.constants.insert(desc.constants.end(), constants);
-        if (!weights.empty()) desc.constants.resize(glsl::FIRST_LOOK_CONSTANT);
-        desc.constants.insert(desc.constants.end(), weights.begin(), weights.end());
+Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upscale_alpha,
+                                std::span<const uint32_t> constant_weights) const {
+    const auto pipeline = [&](bool dense) {
+        const glsl::StageShape shape{.threads = 4 * glsl::TILE_WIDTH * rows,
+                                     .tile_rows = rows,
+                                     .lanes = lanes(layout_.context(), caps_),
+                                     .lane_tokens = tiling_.lane_tokens,
+                                     .matrix_m = caps_.matrix.m,
+                                     .matrix_n = caps_.matrix.n,
+                                     .matrix_k = caps_.matrix.k,
+                                     .dense = dense,
+                                     .upscale_alpha = upscale_alpha,
+                                     .token_channels = kind_->embed.outputs,
+                                     .looks_again = !weights_.constants.empty(),
+                                     .state_in_guide = kind_->has_state_in_guide,
+                                     .free_swizzles = gpu_family(layout_.context().properties().driver) == GpuFamily::amd,
+                                     .embed_weights = weights_.embed,
+                                     .hidden_weights = weights_.hidden,
+                                     .head_weights = weights_.head};
+        const auto words = std::bit_cast<std::array<uint32_t, glsl::FIRST_WEIGHT_CONSTANT>>(shape);
+        vk::PipelineDesc desc{shader(name, caps_), {words.begin(), words.end()}, caps_.subgroup_size};
+        desc.constants.insert(desc.constants.end(), constant_weights.begin(), constant_weights.end());
         return vk::Pipeline(layout_, desc);
     };
-    return {pipeline(VK_FALSE), pipeline(VK_TRUE)};
+    return {pipeline(false), pipeline(true)};
 }
 
 void Stages::prepare(bool upscale_alpha) {
     Pipelines& pipelines = reconstruct_[upscale_alpha ? 1 : 0];
-    if (pipelines.front().handle() == VK_NULL_HANDLE) {
+    if (pipelines.front().empty()) {
         const char* output = layout_.context().has_format_features2() ? "" : "_typed";
         pipelines =
-            build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows,
-                  {hidden_weights_, head_weights_, upscale_alpha ? VK_TRUE : VK_FALSE,
-                   kind_->controls == glsl::FINE_CONTROLS ? VK_TRUE : VK_FALSE, kind_->has_look ? VK_TRUE : VK_FALSE},
-                  look_constants_);
+            build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows, upscale_alpha, weights_.constants);
     }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/commands.hpp"
-#include "engine/stages/kinds.hpp"
+#include "engine/stages/stage_weights.hpp"
 
 namespace d4r::engine {
 
@@ -14,11 +14,13 @@ struct StageSets {
 
 /// How the stages' workgroups divide their tokens.
 struct StageTiling {
-    uint32_t rows = 0;         ///< of glsl::TILE_WIDTH tokens; matrices have glsl::MATRIX_TILE_HEIGHT
+    uint32_t rows = 0;         ///< of glsl::TILE_WIDTH tokens
     uint32_t lane_tokens = 1;  ///< on vectors: the tokens for which a thread uses each weight that it loads
     uint32_t input_rows = rows;
 };
 
+/// A row of tokens is a matrix, or two.
+inline constexpr StageTiling matrix_tiling{2};
 /// With scalar loads a weight is free if a whole subgroup shares it, and that may have 64 lanes.
 inline constexpr StageTiling scalar_load_tiling{8, 1};
 /// Without them each load must serve several tokens.
@@ -57,15 +59,13 @@ private:
     /// For frames with few render samples, and for any; glsl::DENSE_STEP divides them.
     using Pipelines = std::array<vk::Pipeline, 2>;
 
-    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, std::initializer_list<uint32_t> constants,
-                                  std::span<const uint32_t> weights = {}) const;
+    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, bool upscale_alpha,
+ std::span<const uint32_t> constant_weights) const;
 
     const StageKind* kind_;
     Capabilities caps_;
     StageTiling tiling_;
-    std::vector<uint32_t> look_constants_;
-    uint32_t hidden_weights_ = 0;
-    uint32_t head_weights_ = 0;
+    StageWeights weights_;
     vk::Sampler bilinear_;
     vk::SetLayout own_layout_;
     vk::SetLayout game_layout_;

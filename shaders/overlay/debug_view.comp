@@ -1,5 +1,5 @@
 #version 450
-// Shows the game's motion or depth, or where the history was dropped, in place of the picture.
+// Shows the game's motion or depth, where the history was dropped, or half of a plain stretch, in place of the picture.
 #extension GL_EXT_samplerless_texture_functions : require
 
 #include "stages/interface.h"
@@ -9,10 +9,12 @@ layout(push_constant) uniform Push { PictureConstants frame; };
 layout(set = 0, binding = OVERLAY_BIND_PICTURE) uniform sampler2D picture;
 layout(set = 0, binding = OVERLAY_BIND_OLD_HISTORY) uniform sampler2D old_history;
 layout(set = 0, binding = OVERLAY_BIND_NEW_HISTORY) uniform sampler2D new_history;
+layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 layout(set = 1, binding = BIND_DEPTH) uniform texture2D depth_image;
 layout(set = 1, binding = BIND_MOTION) uniform texture2D motion_image;
 
 #include "overlay/overlay.glsl"
+#include "stages/srgb.glsl"
 
 const vec3 BROKEN = vec3(1, 0, 1);
 const float HALF_MOTION = 4;     // output pixels in a frame that show at half strength
@@ -77,11 +79,31 @@ vec3 show_rejection(ivec2 pixel, vec3 colour) {
     return mix(vec3(0.7 * grey_of(colour)), vec3(1, 0, 0), smoothstep(0.25, 0.75, lost));
 }
 
+// Bilinear, with the jitter taken out, so that it holds still.
+vec3 stretch(ivec2 pixel) {
+    const vec2 position = (vec2(pixel) + 0.5) * vec2(frame.render_size) / vec2(frame.output_size) + frame.jitter - 0.5;
+    vec3 sum = vec3(0);
+    for (int n = 0; n < 4; ++n) {
+        const ivec2 corner = ivec2(n & 1, n >> 1);
+        const ivec2 texel = clamp(ivec2(floor(position)) + corner, ivec2(0), frame.render_size - 1);
+        const vec3 value = texelFetch(colour_image, frame.colour_origin + texel, 0).rgb;
+        const vec2 sides = mix(1 - fract(position), fract(position), bvec2(corner));
+        sum += sides.x * sides.y * min(mix(vec3(0), value, greaterThan(value, vec3(0))), frame.output_limit);
+    }
+    return has(FLAG_SRGB_COLOUR) ? encode_srgb(sum) : sum;
+}
+
 void main() {
     const ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, frame.output_size))) return;
 
     const vec4 own = texelFetch(picture, pixel, 0);
+    if (frame.view == VIEW_SPLIT) {
+        const int divider = frame.output_size.x / 2;
+        const vec3 colour = pixel.x < divider ? stretch(pixel) : pixel.x == divider ? in_game_units(vec3(1)) : own.rgb;
+        write_output(frame.output_origin + pixel, vec4(min(colour, frame.output_limit), own.a));
+        return;
+    }
     const vec3 shown = frame.view == VIEW_MOTION  ? show_motion(pixel, own.rgb)
                        : frame.view == VIEW_DEPTH ? show_depth(pixel)
                                                   : show_rejection(pixel, own.rgb);

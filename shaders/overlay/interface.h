@@ -21,7 +21,7 @@ struct PictureConstants {
     uint flags;  // the stages'
     uint typed_output;
     float output_limit;
-    float sharpness;
+    uint view;
     ivec2 render_size;
     ivec2 colour_origin;
     ivec2 depth_origin;
@@ -30,7 +30,6 @@ struct PictureConstants {
     vec2 motion_scale;
     vec2 motion_bias;
     vec2 pixel_uv;
-    uint view;
 };
 
 const uint GLYPH_WIDTH = 5;

@@ -7,7 +7,7 @@ layout(local_size_x = 2, local_size_y = APRON) in;
 layout(push_constant) uniform Push { StageConstants frame; };
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) uniform image2D history;
 layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) uniform image2D guide;
-layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) uniform image2D state;
+layout(set = 0, binding = BIND_NEW_STATE, STATE_FORMAT) uniform image2D state;
 layout(set = 0, binding = BIND_NEW_ALPHA, r16) uniform image2D alpha;
 
 // x runs along an edge, and y away from it. The right edge, which is z = 0, takes the corner too.
@@ -24,8 +24,6 @@ void main() {
     ivec2 texel;
     if (find_texel(pixels, imageSize(history), texel)) imageStore(history, texel, imageLoad(history, min(texel, pixels - 1)));
     if (find_texel(pixels, imageSize(alpha), texel)) imageStore(alpha, texel, imageLoad(alpha, min(texel, pixels - 1)));
-    if (find_texel(quads, imageSize(guide), texel)) {
-        imageStore(guide, texel, imageLoad(guide, min(texel, quads - 1)));
-        imageStore(state, texel, imageLoad(state, min(texel, quads - 1)));
-    }
+    if (find_texel(quads, imageSize(guide), texel)) imageStore(guide, texel, imageLoad(guide, min(texel, quads - 1)));
+    if (find_texel(quads, imageSize(state), texel)) imageStore(state, texel, imageLoad(state, min(texel, quads - 1)));
 }

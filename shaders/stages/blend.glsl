@@ -1,135 +1,155 @@
-// The body of both reconstructions: blends the warped history with a filter of the new samples, as the controls say.
+// The end of every reconstruction: blends the warped history with a filter of the new samples, as the controls say.
+
+#include "stages/pixels.glsl"
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float OVERSHOOT = 0.45;
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
-layout(constant_id = 6) const uint HIDDEN_WEIGHTS = 0;
-layout(constant_id = 7) const uint HEAD_WEIGHTS = 0;
+const float SHARPENING_GAIN = 2;      // on a pixel's difference from its neighbours, at full sharpness
+const float SHARPENING_LIMIT = 0.25;  // of its linear value, so that edges get no halo and lamps no dark ring
 
 layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
-layout(set = 0, binding = BIND_NEW_GUIDE, rgba16f) readonly uniform image2D guide;
-layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) writeonly uniform image2D new_state;
 
 // tools/train/stages.py says what each does.
 struct Controls {
-    vec2 narrowness;
-    float slant;
-    vec4 keep;  // for each pixel
-    float decay, gain, outlier;
-    float detail;  // after its sigmoid
-    vec2 sharpen;
-    float restrain, doubt, prior;
-    vec4 state;
-    vec4 correction;  // for each pixel, of what is shown but not of the history
+    Four keep;  // for each pixel
+    Real decay, gain, outlier;
+    float detail;  // after its sigmoid, and times the trust
+    Pair sharpen;
+    Real restrain, doubt, prior;
+    // Of what is shown, but not of the history.
+    bool corrects;
+    Four correction;  // for each pixel
+    Real crispness;
 };
 
-// The kernel defines these. The whole workgroup calls the first two, with the tile free, and it is free after the second.
-void load_tokens();
-void run_head();
-Controls quad_controls(Window window, Range range, vec4 reads[4], bool valid);
-void filter_samples(Window window, vec2 was, Controls controls, float detail, out vec4 filtered[4]);
+struct Quad {
+    ivec2 place;
+    vec2 motion;
+    float trust;
+    vec4 reads[4];  // from read_pixels()
+    Window window;
+    Range range;
+};
+
+vec2 centre_in_history(Quad quad) { return vec2(2 * quad.place + 1) + quad.motion; }
 
 float fourth_channel(vec3 working, float alpha) { return alpha; }
 float sample_lightness(vec4 working) { return lightness(working.rgb); }
-void note_clipping() {}
 
 // For each axis, the square root of the exponent at a distance of one render pixel.
-vec2 filter_narrowness(Controls controls) { return exp2(0.5 * clamp(controls.narrowness, -3, 1.5) + 1); }
+vec2 filter_narrowness(Pair control) { return exp2(0.5 * clamp(vec2(control), -3, 1.5) + 1); }
 
-// Bilinear reads, then a cross of five taps each way that undoes their blur and phase error.
-void warp_history(vec2 start, vec2 motion, vec2 sharpen, vec4 reads[4], out vec3 warped[4]) {
-    const vec2 variance = fract(motion) * (1 - fract(motion));
+// Bilinear reads, then a cross of five taps each way that undoes their blur and phase error. `around` is the green of
+// each pixel's four neighbours.
+void warp_history(Quad quad, vec2 sharpen, out vec3 warped[4], out vec4 around) {
+    const vec2 was = centre_in_history(quad);
+    const vec2 mirror = quad.window.mirror;
+    // A stretched history is read between its texels, even at rest.
+    const vec2 shift = has(FLAG_RESIZED) ? (was - 0.5) * frame.pixel_uv * vec2(imageSize(new_history)) - 0.5 : quad.motion;
+    const vec2 variance = fract(shift) * (1 - fract(shift));
     const vec2 second = min(sharpen, 0.5 + 2 * variance) * variance;
-    const vec2 third = 0.25 * variance * (1 - 2 * fract(motion));
+    const vec2 third = 0.25 * variance * (1 - 2 * fract(shift)) * mirror;
     const vec2 fourth = 0.95 * variance * variance;
     const vec2 inner = -second - 4 * fourth;
     const vec2 taps[5] = {fourth + third, inner - 2 * third, vec2(0), inner + 2 * third, fourth - third};
     const float own = 1 - 2 * (fourth.x + inner.x + fourth.y + inner.y);
 
-    [[unroll]] for (uint n = 0; n < 4; ++n) warped[n] = own * reads[n].rgb;
+    [[unroll]] for (uint n = 0; n < 4; ++n) warped[n] = own * quad.reads[n].rgb;
+    around[0] = around[3] = quad.reads[1].g + quad.reads[2].g;
+    around[1] = around[2] = quad.reads[0].g + quad.reads[3].g;
     [[unroll]] for (uint axis = 0; axis < 2; ++axis) {
         const uint along = 1 + axis;  // from a pixel's number to the next along the axis
         const vec2 unit = vec2(pixel_of(along));
         [[unroll]] for (uint line = 0; line < 2; ++line) {
             const uint n = line * (2 - axis);
-            const vec2 at = start + vec2(pixel_of(n));
-            const vec3 row[6] = {read_history(at - 2 * unit).rgb, read_history(at - unit).rgb,
-                                 reads[n].rgb, reads[n + along].rgb,
-                                 read_history(at + 2 * unit).rgb, read_history(at + 3 * unit).rgb};
+            const vec2 at = vec2(pixel_of(n)) - 0.5;
+            const vec3 row[6] = {read_history(was + mirror * (at - 2 * unit)).rgb, read_history(was + mirror * (at - unit)).rgb,
+                                 quad.reads[n].rgb, quad.reads[n + along].rgb,
+                                 read_history(was + mirror * (at + 2 * unit)).rgb, read_history(was + mirror * (at + 3 * unit)).rgb};
             [[unroll]] for (uint tap = 0; tap < 5; ++tap) {
                 if (tap == 2) continue;
                 warped[n] += taps[tap][axis] * row[tap];
                 warped[n + along] += taps[tap][axis] * row[tap + 1];
             }
+            around[n] += row[1].g;
+            around[n + along] += row[4].g;
         }
     }
 }
 
-void reconstruct(bool corrects) {
-    const ivec2 quad = quad_in_picture();
-    const vec4 guide_texel = imageLoad(guide, quad);
-    const Patch samples = start_patch();
-    load_tokens();
+// For each pixel.
+struct Shares {
+    Four keep;    // of the history, against the filter
+    Four share;   // of the nearest sample, against both
+    Four weight;  // for the new history
+};
 
-    // These four bring most of the history that the quad needs into the cache while the network runs.
-    const vec2 motion = guide_texel.xy;
-    const float trust = guide_texel.w;
-    const vec2 start = vec2(2 * quad) + 0.5 + motion;
-    vec4 reads[4];
-    [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(start + vec2(pixel_of(n)));
+Shares weigh(Quad quad, Controls controls, Four gaps, Four distances) {
+    const Real trust = Real(quad.trust);
+    const Four gap = trust * abs(gaps);
+    const Four mismatch = Real(4) * gap / (gap + Real(luma(quad.range.high.rgb) - luma(quad.range.low.rgb) + 0.02));
+    const Four keep = trust * sigmoid(controls.keep + Real(3) + controls.doubt * mismatch);
+    const Four before = Four(quad.reads[0].a, quad.reads[1].a, quad.reads[2].a, quad.reads[3].a);
+    const Four gathered = Real(MAX_WEIGHT * sigmoid(controls.decay + 3.0)) * before * keep;
+    const Four added = exp2(min(controls.gain + (controls.outlier - Real(1)) * mismatch, Real(3)) - Real(FALLOFF) * distances);
+    const Real prior = exp2(clamp(controls.prior + Real(1), Real(-6), Real(5)));
+    return Shares(keep, added / (gathered + added + prior), clamp((gathered + added) * Real(1 / MAX_WEIGHT), Real(0), Real(1)));
+}
 
-    run_head();
-    const Window window = finish_patch(samples, quad);
-    const Range range = window_range(window);
-    const Controls controls = quad_controls(window, range, reads, trust > 0);
-    if (quad == own_quad()) imageStore(new_state, quad, controls.state / (1 + abs(controls.state)));
-    const float detail = trust * controls.detail;
-    vec4 filtered[4];
-    filter_samples(window, start + 0.5, controls, detail, filtered);
+// `filtered` is the filter of the samples, less the detail's share of what the history expects of them. The whole
+// workgroup calls this.
+void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
     vec3 olds[4];
-    // A stretched history is read between its texels, even at rest.
-    const vec2 shift = has(FLAG_RESIZED) ? start * frame.pixel_uv * vec2(imageSize(new_history)) - 0.5 : motion;
-    warp_history(start, shift, 1 / (1 + exp2(1 - controls.sharpen)), reads, olds);
-
-    const vec4 low = range.low;
-    const vec4 high = range.high;
-    const vec3 old_peak = trust * max(max(reads[0].rgb, reads[1].rgb), max(reads[2].rgb, reads[3].rgb));
-    const float contrast = luma(high.rgb) - luma(low.rgb) + 0.02;
-    const float decay = sigmoid(controls.decay + 3);
-    const float restrain = sigmoid(controls.restrain - 2);
-    const float prior = exp2(clamp(controls.prior + 1, -6, 5));
-    const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1);
-    const vec3 least = min(high.rgb, STEP);  // a pixel that is 0 is known to be black, and needs no repair
-    vec4 blends[4], corrected[4];
-    vec4 alphas = vec4(1);
+    vec4 around;
+    warp_history(quad, 1 / (1 + exp2(1 - vec2(controls.sharpen))), olds, around);
+    vec4 nears[4];
+    vec4 gaps, distances;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
-        const ivec2 pixel = pixel_of(n);
-        float distance;
-        const vec4 near = nearest_sample(window, pixel, distance);
-        const float gap = trust * abs(luma(near.rgb) - luma(olds[n]));
-        const float mismatch = 4 * gap / (gap + contrast);
-        const float keep = trust * sigmoid(controls.keep[n] + 3 + controls.doubt * mismatch);
-        const float gathered = MAX_WEIGHT * decay * reads[n].a * keep;
-        const float added = exp2(min(controls.gain + (controls.outlier - 1) * mismatch, 3) - FALLOFF * distance);
+        nears[n] = nearest_sample(quad.window, pixel_of(n), distances[n]);
+        gaps[n] = luma(nears[n].rgb) - luma(olds[n]);
+    }
+    const Shares shares = weigh(quad, controls, Four(gaps), Four(min(distances, 16)));
 
-        // mix(mix(filtered + detail * old, mix(old, clamped, restrain), keep), near, share), as one weighted sum.
-        const float share = added / (gathered + added + prior);
+    const vec4 low = quad.range.low;
+    const vec4 high = quad.range.high;
+    const vec3 old_peak = quad.trust * max(max(quad.reads[0].rgb, quad.reads[1].rgb), max(quad.reads[2].rgb, quad.reads[3].rgb));
+    const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1 - float(exposure.curved) * STEP);
+    const vec3 least = min(high.rgb, STEP);  // a pixel that is 0 is known to be black, and needs no repair
+    const float restrain = sigmoid(controls.restrain - 2.0);
+    vec4 blends[4], shown[4];
+    // How far each pixel stands above its neighbours. That is the history's, since this frame's belong to other threads.
+    const Four peaks = shares.keep * Four(vec4(olds[0].g, olds[1].g, olds[2].g, olds[3].g) - 0.25 * around);
+    const Four crisper = Real(0.25) * controls.crispness * peaks;
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        // mix(mix(filtered + detail * old, mix(old, clamped, restrain), keep), near, share), as one sum. Its weights are
+        // floats, which add up to 1 closely enough for hundreds of frames.
+        const float keep = shares.keep[n];
+        const float share = shares.share[n];
         const float kept = keep - keep * share;
         const float fresh = 1 - share - kept;
         const float clamped = kept * restrain;
-        const vec4 current = share * near + fresh * filtered[n];
+        const vec4 current = share * nears[n] + fresh * filtered[n];
         const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
-                            (kept - clamped + fresh * detail) * olds[n];
-        blends[n] = vec4(min(max(colour, least), limit), clamp((gathered + added) / MAX_WEIGHT, 0, 1));
-        const vec3 correction = 0.125 * controls.correction[n] * (high.rgb - low.rgb);
-        corrected[n] = vec4(min(max(colour + correction, least), limit), 0);
+                            (kept - clamped + fresh * controls.detail) * olds[n];
+        blends[n] = vec4(clamp(colour, least, limit), shares.weight[n]);
+        const vec3 change = controls.correction[n] * (0.125 * (high.rgb - low.rgb)) + crisper[n];
+        shown[n] = vec4(controls.corrects ? clamp(colour + change, least, limit) : blends[n].rgb, 1);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
-            const float old = textureLod(old_alpha, (start + vec2(pixel)) * frame.pixel_uv, 0).x;
-            alphas[n] = current.a + kept * clamp(old, low.a, high.a);
+            const vec2 was = centre_in_history(quad) + quad.window.mirror * (vec2(pixel_of(n)) - 0.5);
+            shown[n].a = current.a + kept * clamp(textureLod(old_alpha, was * frame.pixel_uv, 0).x, low.a, high.a);
         }
     }
-    write_pixels(blends, alphas, true, !corrects);
-    if (corrects) write_pixels(corrected, alphas, false, true);
+    [[dont_flatten]] if (frame.sharpness > 0) {
+        [[unroll]] for (uint n = 0; n < 4; ++n) {
+            const vec3 room = shown[n].rgb - shown[n].rgb * shown[n].rgb;
+            const float wanted = SHARPENING_GAIN / SHARPENING_LIMIT * peaks[n];
+            shown[n].rgb += SHARPENING_LIMIT * frame.sharpness * clamp(vec3(wanted), -room, room);
+        }
+    }
+    finish_colours(quad.place, quad.window, quad.range, shown);
+    write_history(quad.window, blends);
+    write_shown(quad.window, shown);
 }

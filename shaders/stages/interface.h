@@ -1,20 +1,41 @@
 // What the host and the stage shaders agree on. This file is both GLSL and C++ (see engine/stages/interface.hpp).
 
 // A workgroup's tile of tokens. A token is 2x2 quads, a quad is 2x2 output pixels, and a thread takes one quad.
-const uint TILE_WIDTH = 8;
-const uint MATRIX_TILE_HEIGHT = 2;  // on vectors it is specialised
+const uint TILE_WIDTH = 8;  // its height is specialised
 
 const uint FEATURES = 32;       // for each quad
 const uint CONTROLS = 16;       // for each quad, with its recurrent state
 const uint FINE_CONTROLS = 24;  // with two more for each pixel
-const uint LITE_FEATURES = 16;
-const uint LITE_CONTROLS = 16;
+const uint TABLE_FEATURES = 16;
+const uint TABLE_CONTROLS = 16;
+const uint DIRECT_FEATURES = 32;
+const uint DIRECT_FIRST = 24;  // channels of the hidden layers
+const uint DIRECT_SECOND = 24;
+const uint DIRECT_CONTROLS = 20;
 const uint EMBED_CHUNK = 16;  // of a quad's features, which are embedded a chunk at a time
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
+const uint WIDE_TOKEN_CHANNELS = 64;  // the transformer's
+const uint FUSED_CHANNELS = 128;
 const uint PIXEL_FEATURES = 16;  // the first ones, which the second look computes again
 const uint LOOK_CHANNELS = 16;
-const uint FIRST_LOOK_CONSTANT = 100;  // from this specialisation constant on, each is a pair of its weights
+
+// The specialisation constants, in the order of their numbers.
+struct StageShape {
+    uint threads;
+    uint tile_rows;
+    uint lanes;        // of a subgroup: exactly on matrices, else at least
+    uint lane_tokens;  // on vectors
+    uint matrix_m, matrix_n, matrix_k;
+    uint dense;
+    uint upscale_alpha;
+    uint token_channels;
+    uint looks_again;
+    uint state_in_guide;
+    uint free_swizzles;
+    uint embed_weights, hidden_weights, head_weights;  // places in the weights
+};
+const uint FIRST_WEIGHT_CONSTANT = 16;  // from here each is a pair of weights, for layers that a thread runs alone
 
 // From this many render pixels for each output pixel, the stages need a larger tile of samples. It costs occupancy,
 // so they have pipelines with and without it.
@@ -22,8 +43,8 @@ const float DENSE_STEP = 0.68F;
 
 // Set 0, written once for each of the two frames that take turns. "Old" is what the previous frame wrote.
 const uint BIND_WEIGHTS = 0;
-const uint BIND_TOKENS = 1;  // for preset M, its features
-const uint BIND_RESULT = 2;  // the U-Net's skip 0, lite's last tensor, or M's controls with the pitch of its features
+const uint BIND_TOKENS = 1;
+const uint BIND_RESULT = 2;  // the U-Net's skip 0, or another trunk's last tensor
 const uint BIND_DECODED = 3;
 const uint BIND_PROGRESS = 4;
 const uint BIND_NEW_EXPOSURE = 5;
@@ -79,9 +100,9 @@ struct StageConstants {
     ivec2 mask_origin;
     ivec2 output_origin;
     uint flags;
-    uint token_columns;
     uint typed_output;  // which binding after BIND_OUTPUT
     float output_limit;
+    float sharpness;
 };
 
 struct ExposureConstants {

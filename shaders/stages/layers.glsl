@@ -22,17 +22,18 @@ uint rolled_count(uint count) { return count; }
 // NVIDIA's compiler does not fold min() in time to unroll the loops that it bounds.
 uint least(uint a, uint b) { return a < b ? a : b; }
 
-// A narrow layer leaves some teams idle.
+// Teams divide the outputs first, so that each weight is loaded once. A narrow layer leaves some of them idle.
 Product product_of(Layer layer) {
-    const uint token_teams = least(TOKENS / MATRIX_M, TEAMS);
-    const Split split = Split(token_teams, least(layer.outputs / MATRIX_N, TEAMS / token_teams), 1, 1, 0);
+    const uint columns = layer.outputs / MATRIX_N;
+    const uint output_teams = least(columns & -columns, TEAMS);
+    const Split split = Split(least(TOKENS / MATRIX_M, TEAMS / output_teams), output_teams, 1, 1, 0);
     return Product(1, layer.inputs, layer.chunk, layer.outputs, layer.outputs, layer.relu, TOKENS, 1, layer.source,
                    layer.result, split, 0, layer.weights, 0);
 }
 
 void accumulate(Layer layer, uint chunk) {
     // Never true. Validation layer 1.4.341 does not see coopMatLoad as a read, and without one reports a false hazard.
-    if (frame.token_columns == 0) tile[0] = weights[0];
+    if (frame.output_size.x == 0) tile[0] = weights[0];
     accumulate(product_of(layer), chunk);
 }
 
@@ -53,7 +54,7 @@ const uint WORD_OUTPUTS = 2;
 Word unpack_word(uint bits) { return unpack_pair(bits); }
 #endif
 
-const uint MOST_WORDS = CONTROLS / WORD_OUTPUTS;  // for all of a thread's tokens
+const uint MOST_WORDS = FUSED_CHANNELS / 4 / WORD_OUTPUTS;  // for all of a thread's tokens
 
 Word sums[MOST_WORDS];
 
@@ -126,4 +127,14 @@ void multiply(uint inputs, uint outputs, bool relu, uint first_weight, uint sour
     const Layer layer = Layer(inputs, inputs, outputs, relu, first_weight, source, result);
     accumulate(layer, 0);
     finish(layer);
+}
+
+// A layer on a token's features takes them a chunk of each quad's at a time, from the start of the tile.
+const uint TOKEN_CHUNK = 4 * EMBED_CHUNK;
+
+void accumulate_groups(Layer layer, uint chunk, uvec4 first, uvec4 second) {
+    barrier();
+    tile[quad_groups(EMBED_CHUNK)] = first;
+    tile[quad_groups(EMBED_CHUNK) + 1] = second;
+    accumulate(layer, chunk);
 }

@@ -1,6 +1,5 @@
 // Chooses a quad's motion, from the four render samples around its centre.
 
-layout(set = 0, binding = BIND_OLD_GUIDE) uniform sampler2D old_guide;
 layout(set = 1, binding = BIND_DEPTH) uniform texture2D depth_image;
 layout(set = 1, binding = BIND_MOTION) uniform texture2D motion_image;
 
@@ -29,7 +28,7 @@ vec2 read_motion(ivec2 texel) {
 }
 
 ivec2 output_pixel_shown_by(ivec2 texel) {
-    return clamp(ivec2((vec2(texel) + 0.5 - frame.jitter) * frame.ratio), ivec2(0), frame.output_size - 1);
+    return clamp(ivec2(vec2(texel) * frame.ratio + (0.5 - frame.jitter) * frame.ratio), ivec2(0), frame.output_size - 1);
 }
 
 Surface sampled_surface(vec2 position) {

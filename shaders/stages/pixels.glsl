@@ -1,89 +1,89 @@
-// Writes finished pixels to the history and to the game's output.
+// Writes a quad's finished pixels to the history and to the game's output.
 
-layout(constant_id = 8) const bool UPSCALE_ALPHA = false;
+#include "stages/output.glsl"
 
 layout(set = 0, binding = BIND_NEW_HISTORY, rgba16) writeonly uniform image2D new_history;
 layout(set = 0, binding = BIND_NEW_ALPHA, r16) writeonly uniform image2D new_alpha;
 
-bool is_in_picture(ivec2 pixel) { return all(lessThan(pixel, frame.output_size)); }
-
-const float STEP = 1.0 / 65535;  // of the history
+const float STEP = 1.0 / 65535;   // of the history
 const float COARSE = 192 * STEP;  // this near to either end, a step is over half a percent of the linear value
 const float DOUBT = 32 * STEP;    // how far rounding can leave a history behind, when each frame has a small share
+const float FINEST = 1e-5;        // the same for a float, near 1
 
-// Moves a colour that the history holds too coarsely towards a bilinear filter of the samples, as far as it is in doubt.
-// `rest` is 1 - colour, which near 1 is exact only if it is summed apart.
-void repair(ivec2 pixel, inout vec3 colour, inout vec3 rest) {
-    const vec2 position = (vec2(pixel) + 0.5) * frame.step + frame.jitter - 0.5;
-    vec3 filtered = vec3(0), filtered_rest = vec3(0);
-    [[dont_unroll]] for (uint n = 0; n < 4; ++n) {
-        const vec2 sides = mix(1 - fract(position), fract(position), bvec2(pixel_of(n)));
-        const vec3 value = to_exposed(read_colour(ivec2(floor(position)) + pixel_of(n))).rgb;
-        const vec3 weight = sides.x * sides.y / (1 + float(exposure.curved) * value);
-        filtered += weight * value;
-        filtered_rest += weight;
+// The kernel defines this: the samples at each pixel's place, exact on a ramp and within their range.
+vec3[4] interpolate_samples(Window window, Range range);
+
+// Moves colours that the history holds too coarsely towards the samples, as far as they are in doubt.
+void repair(Window window, Range range, inout vec4 shown[4]) {
+    const vec3 sampled[] = interpolate_samples(window, range);
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        const vec3 colour = shown[n].rgb;
+        const vec3 doubt = clamp(DOUBT + colour * (float(exposure.curved) * DOUBT / COARSE * colour - DOUBT / COARSE), 0, 1);
+        shown[n].rgb = clamp(sampled[n], colour - doubt, colour + doubt);
     }
-    const vec3 doubt = DOUBT * clamp(1 - (exposure.curved != 0 ? min(colour, rest) : colour) / COARSE, 0, 1);
-    const bvec3 agrees = lessThan(abs(filtered - colour), doubt);
-    colour += clamp(filtered - colour, -doubt, doubt);
-    rest = mix(max(1 - colour, STEP), filtered_rest, agrees);
 }
 
-void show_pixel(ivec2 pixel, vec3 colour, float alpha) {
-    vec3 rest = 1 - colour;
-    const float most = max(colour.r, max(colour.g, colour.b));
-    [[dont_flatten]] if ((most > 0 && most < COARSE) || (most > 1 - COARSE && exposure.curved != 0)) repair(pixel, colour, rest);
-    if (exposure.curved != 0) colour = min(colour / (rest * exposure.blend), frame.output_limit);
-    write_output(frame.output_origin + pixel, vec4(colour, alpha));
-}
-
-// `blend` is colour in the old history's space, and the gathered weight.
-void write_pixel(ivec2 pixel, vec4 blend, float alpha, bool to_history, bool to_output) {
-    if (!is_in_picture(pixel)) return;
-    vec3 stored = blend.rgb;
-    [[dont_flatten]] if (exposure.to_stored != 1) {
-        stored = exposure.to_stored * stored / (max(1 - stored, STEP) + exposure.to_stored * stored);
+// From working space to the game's.
+void finish_colours(ivec2 quad, Window window, Range range, inout vec4 shown[4]) {
+    const float most = largest(range.high.rgb);
+    const bool curved = exposure.curved != 0;
+    [[dont_flatten]] if ((most > 0 && largest(range.low.rgb) < COARSE) || (most > 1 - COARSE && curved)) repair(window, range, shown);
+    [[dont_flatten]] if (!curved) return;
+    const vec3 limit = vec3(min(frame.output_limit, 1 / (FINEST * exposure.blend)));
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        precise const vec3 rest = fma(shown[n].rgb, vec3(-exposure.blend), vec3(exposure.blend));
+        shown[n].rgb = min(shown[n].rgb / abs(rest), limit);
     }
-    if (to_history) imageStore(new_history, pixel, vec4(stored, blend.a));
-    if (to_history && UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(alpha));
-    if (to_output) show_pixel(pixel, blend.rgb, alpha);
+    // What lies beyond that limit takes the middle sample's value.
+    [[dont_flatten]] if (most < 1 - FINEST) return;
+    const vec3 middle = not_negative(read_colour(ivec2(floor(render_position(quad))))).rgb;
+    const vec3 top = clamp(middle, limit, max(limit, min(frame.output_limit, LARGEST_HALF)));
+    [[unroll]] for (uint n = 0; n < 4; ++n) shown[n].rgb = mix(top, shown[n].rgb, lessThan(shown[n].rgb, limit));
 }
 
-// Adding this leaves a value from 0 to 1 in the low 16 bits of the mantissa, rounded. NVIDIA's own conversion runs at
-// a quarter of the rate.
-const float UNORM_BIAS = 1 << 23;
+// Pixels change hands before they are written, so that neighbouring threads write neighbouring pixels and fill whole
+// memory sectors. The tile holds them by their number in the quad, and then by thread.
+const uint PIXEL_PITCH = THREADS + 2;  // keeps a quad's pixels in different banks
 
-uvec2 pack_blend(vec4 blend) {
-    const uvec4 bits = floatBitsToUint(fma(blend, vec4(65535), vec4(UNORM_BIAS)));
-    return bits.xz & 0xFFFF | bits.yw << 16;
+void hand_over(Window window, vec4 pixels[4]) {
+    const uint flips = uint(window.mirror.x < 0) + 2 * uint(window.mirror.y < 0);
+    barrier();
+    [[unroll]] for (uint n = 0; n < 4; ++n) tile[(n ^ flips) * PIXEL_PITCH + gl_LocalInvocationIndex] = floatBitsToUint(pixels[n]);
+    barrier();
 }
 
-vec4 unpack_blend(uvec2 bits) {
-    const uvec4 biased = uvec4(bits & 0xFFFF, bits >> 16).xzyw | floatBitsToUint(UNORM_BIAS);
-    precise const vec4 steps = uintBitsToFloat(biased) - UNORM_BIAS;
-    return steps * STEP;
-}
-
-// Pixels change hands first, so that neighbouring threads write neighbouring pixels and fill whole memory sectors.
-// The blends are from 0 to 1.
-void write_pixels(vec4 blends[4], vec4 alphas, bool to_history, bool to_output) {
-    const uint pitch = 2 * TILE_WIDTH + 2;  // a vector holds two pixels of a row
-    const uint first_alpha = 4 * TILE_ROWS * pitch;
+// In each round the workgroup takes a quarter of its quads. Returns whether the pixel is in the picture.
+bool take_over(uint round, out ivec2 pixel, out vec4 value) {
     const uint thread = gl_LocalInvocationIndex;
-    const ivec2 quad = local_quad(thread);
-    barrier();
-    [[unroll]] for (uint row = 0; row < 2; ++row) {
-        tile[(2 * quad.y + row) * pitch + quad.x] = uvec4(pack_blend(blends[2 * row]), pack_blend(blends[2 * row + 1]));
+    const uint owner = thread / 4 + round * TOKENS;
+    const ivec2 first = 2 * (first_quad() + local_quad(thread / 4)) + pixel_of(thread % 4);
+    pixel = first + 4 * local_token(round * TOKENS / 4);  // a quarter is whole rows of tokens, or part of one
+    value = uintBitsToFloat(tile[thread % 4 * PIXEL_PITCH + owner]);
+    return all(lessThan(pixel, frame.output_size));
+}
+
+// `blends` are colour in the old history's space, and the gathered weight.
+void write_history(Window window, vec4 blends[4]) {
+    [[dont_flatten]] if (exposure.to_stored != 1) {
+        [[unroll]] for (uint n = 0; n < 4; ++n) {
+            blends[n].rgb /= fma(blends[n].rgb, vec3(1 - 1 / exposure.to_stored), vec3(1 / exposure.to_stored));
+        }
     }
-    if (UPSCALE_ALPHA) tile[first_alpha + quad.y * 2 * TILE_WIDTH + quad.x] = floatBitsToUint(alphas);
-    barrier();
-    const ivec2 first = 2 * ivec2(thread / 4 % (2 * TILE_WIDTH), thread / (8 * TILE_WIDTH)) + pixel_of(thread % 4);
+    hand_over(window, blends);
     [[unroll]] for (uint round = 0; round < 4; ++round) {
-        const ivec2 at = first + ivec2(0, round * TILE_ROWS);
-        const uint pair = at.y * pitch + at.x / 2;
-        const uvec2 bits = uvec2(tile[pair][at.x % 2 * 2], tile[pair][at.x % 2 * 2 + 1]);
-        const uint alphas_at = first_alpha + at.y / 2 * 2 * TILE_WIDTH + at.x / 2;
-        write_pixel(2 * first_quad() + at, unpack_blend(bits),
-                    UPSCALE_ALPHA ? uintBitsToFloat(tile[alphas_at][thread % 4]) : 1, to_history, to_output);
+        ivec2 pixel;
+        vec4 value;
+        if (take_over(round, pixel, value)) imageStore(new_history, pixel, value);
+    }
+}
+
+void write_shown(Window window, vec4 shown[4]) {
+    hand_over(window, shown);
+    [[unroll]] for (uint round = 0; round < 4; ++round) {
+        ivec2 pixel;
+        vec4 value;
+        if (!take_over(round, pixel, value)) continue;
+        write_output(frame.output_origin + pixel, value);
+        if (UPSCALE_ALPHA) imageStore(new_alpha, pixel, vec4(value.a));
     }
 }

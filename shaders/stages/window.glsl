@@ -8,20 +8,20 @@ void note_clipping();
 
 const float LARGEST_HALF = 65504;
 
-const uint EARLY_SAMPLES = 2;  // for each thread; from ratio 2 up that is all of them
-
 // The render samples that a workgroup needs.
 struct Patch {
     ivec2 first;
     ivec2 size;
-    ivec2 early_places[EARLY_SAMPLES];
-    vec4 early[EARLY_SAMPLES];  // as the game stored them
+    ivec2 early_places[2];  // of each thread; from ratio 2 up that is all of them
+    vec4 early[2];          // as the game stored them
 };
 
+// A window may be mirrored, and then so are the numbers of its taps and of its quad's pixels.
 struct Window {
     vec2 offset;  // from the quad's centre to the middle sample, in render pixels
+    vec2 mirror;  // 1 or -1
     int middle;   // in the tile
-    int pitch;
+    ivec2 steps;  // there, to the next tap along each axis
 };
 
 // Precise, because the workgroup's bounds and each thread's place must come out of the same rounding.
@@ -30,33 +30,35 @@ vec2 render_position(ivec2 quad) {
     return position;
 }
 
+vec2 middle_offset(ivec2 quad) { return 0.5 - fract(render_position(quad)); }
+
 ivec2 clamp_to_render(ivec2 texel) { return clamp(texel, ivec2(0), frame.render_size - 1); }
+
+// Tells the compiler that a product fits 24 bits. A Radeon takes four times as long for any other.
+int small(int value) { return value & 0xFFF; }
 
 ivec2 place_in_patch(ivec2 size, uint index) {
     const int row = int((float(index) + 0.5) / float(size.x));
-    return ivec2(int(index) - row * size.x, row);
+    return ivec2(int(index) - small(row) * small(size.x), row);
 }
 
-vec4 read_colour(ivec2 texel) { return texelFetch(colour_image, frame.colour_origin + clamp_to_render(texel), 0); }
-
-// Finite, and not negative.
-vec4 to_exposed(vec4 value) {
-    value = mix(vec4(0), value, greaterThan(value, vec4(0)));  // also catches NaN
-    [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) value.rgb = encode_srgb(value.rgb);
-    return vec4(min(value.rgb * exposure.blend, LARGEST_HALF * max(exposure.blend, 1)), min(value.a, 1));
+vec4 read_colour(ivec2 texel) {
+    return texelFetch(colour_image, clamp(texel + frame.colour_origin, frame.colour_origin, frame.colour_origin + frame.render_size - 1), 0);
 }
+
+vec4 not_negative(vec4 value) { return mix(vec4(0), value, greaterThan(value, vec4(0))); }  // nor NaN
 
 vec4 to_working(vec4 value) {
-    const vec4 exposed = to_exposed(value);
-    vec3 colour = exposed.rgb;
+    value = not_negative(value);
+    [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) value.rgb = encode_srgb(value.rgb);
+    vec3 colour = min(value.rgb * exposure.blend, LARGEST_HALF * max(exposure.blend, 1));
     if (exposure.curved != 0) {
         colour /= 1 + colour;
     } else {
-        const float most = max(colour.r, max(colour.g, colour.b));
-        if (most > WHITE_LIMIT && most < LARGEST_HALF) note_clipping();
-        colour = min(colour, 1);
+        if (largest(colour) > WHITE_LIMIT && largest(colour) < LARGEST_HALF) note_clipping();
     }
-    return vec4(colour, fourth_channel(colour, exposed.a));
+    colour = min(colour, 1);
+    return vec4(colour, fourth_channel(colour, min(value.a, 1)));
 }
 
 // Called first, so that these reads wait for memory together with the kernel's others.
@@ -65,9 +67,9 @@ Patch start_patch() {
     samples.first = ivec2(floor(render_position(min(first_quad(), last_quad())))) - 1;
     const ivec2 last = ivec2(floor(render_position(min(first_quad() + 2 * tile_size() - 1, last_quad())))) + 1;
     samples.size = last - samples.first + 1;
-    [[unroll]] for (uint i = 0; i < EARLY_SAMPLES; ++i) {
+    [[unroll]] for (uint i = 0; i < 2; ++i) {
         samples.early_places[i] = place_in_patch(samples.size, i * THREADS + gl_LocalInvocationIndex);
-        samples.early[i] = read_colour(samples.first + min(samples.early_places[i], samples.size - 1));
+        samples.early[i] = read_colour(samples.first + ivec2(samples.early_places[i].x, min(samples.early_places[i].y, samples.size.y - 1)));
     }
     return samples;
 }
@@ -75,27 +77,29 @@ Patch start_patch() {
 // The whole workgroup calls this, when nothing else is using the tile.
 Window finish_patch(Patch samples, ivec2 quad) {
     // 4 more than a multiple of 8, which puts the two rows of a token in different banks.
-    const int pitch = (samples.size.x + 3) / 8 * 8 + 4;
-    const uint count = samples.size.x * samples.size.y;
-    [[unroll]] for (uint i = 0; i < EARLY_SAMPLES; ++i) {
-        const ivec2 place = samples.early_places[i];
-        if (place.y < samples.size.y) tile[place.y * pitch + place.x] = floatBitsToUint(to_working(samples.early[i]));
-    }
-    [[dont_unroll]] for (uint done = EARLY_SAMPLES * THREADS; done < count; done += THREADS) {
-        const ivec2 place = place_in_patch(samples.size, done + gl_LocalInvocationIndex);
-        if (place.y < samples.size.y) {
-            tile[place.y * pitch + place.x] = floatBitsToUint(to_working(read_colour(samples.first + place)));
+    const int pitch = small((samples.size.x + 3) / 8 * 8 + 4);
+    // A thread converts one sample while it waits for the one after the next.
+    uint index = THREADS + gl_LocalInvocationIndex;
+    [[dont_unroll]] while (samples.early_places[0].y < samples.size.y) {
+        const ivec2 place = samples.early_places[0];
+        const vec4 value = samples.early[0];
+        samples.early_places[0] = samples.early_places[1];
+        samples.early[0] = samples.early[1];
+        index += THREADS;
+        samples.early_places[1] = place_in_patch(samples.size, index);
+        [[dont_flatten]] if (samples.early_places[1].y < samples.size.y) {
+            samples.early[1] = read_colour(samples.first + samples.early_places[1]);
         }
+        tile[small(place.y) * pitch + place.x] = floatBitsToUint(to_working(value));
     }
     barrier();
 
-    const vec2 position = render_position(quad);
-    const ivec2 middle = ivec2(floor(position)) - samples.first;
-    return Window(0.5 - fract(position), middle.y * pitch + middle.x, pitch);
+    const ivec2 middle = ivec2(floor(render_position(quad))) - samples.first;
+    return Window(middle_offset(quad), vec2(1), small(middle.y) * pitch + middle.x, ivec2(1, pitch));
 }
 
 vec4 window_sample(Window window, ivec2 tap) {
-    return uintBitsToFloat(tile[window.middle + tap.y * window.pitch + tap.x]);
+    return uintBitsToFloat(tile[window.middle + tap.y * window.steps.y + tap.x * window.steps.x]);
 }
 
 struct Range {
@@ -106,10 +110,10 @@ struct Range {
 Range window_range(Window window) {
     uvec4 low = tile[window.middle];
     uvec4 high = low;
-    [[unroll]] for (int tap = 0; tap < 4; ++tap) {
-        const int offset = (tap / 3 - 1) * window.pitch + tap % 3 - 1;
-        const uvec4 one = tile[window.middle + offset];
-        const uvec4 opposite = tile[window.middle - offset];
+    [[unroll]] for (int t = 0; t < 4; ++t) {
+        const ivec2 tap = ivec2(t % 3, t / 3) - 1;
+        const uvec4 one = floatBitsToUint(window_sample(window, tap));
+        const uvec4 opposite = floatBitsToUint(window_sample(window, -tap));
         low = min(min(low, one), opposite);
         high = max(max(high, one), opposite);
     }
@@ -125,11 +129,19 @@ vec4 nearest_sample(Window window, ivec2 pixel, out float distance) {
     const bvec2 off_middle = greaterThan(abs(offset), vec2(0.5));
     const vec2 away = mix(offset, offset + vec2(2 * pixel - 1), off_middle) * frame.ratio;
     distance = dot(away, away);
-    return window_sample(window, mix(ivec2(0), 2 * pixel - 1, off_middle));
+    const ivec2 moves = mix(ivec2(0), (2 * pixel - 1) * window.steps, off_middle);
+    return uintBitsToFloat(tile[window.middle + moves.x + moves.y]);
 }
 
 // Where the middle sample's point was in the previous output, given where the quad's centre was.
-vec2 middle_in_history(ivec2 quad, vec2 was) { return was + (0.5 - fract(render_position(quad))) * frame.ratio; }
+vec2 middle_in_history(ivec2 quad, vec2 was) { return was + middle_offset(quad) * frame.ratio; }
+
+// The history of each of the quad's pixels.
+vec4[4] read_pixels(vec2 was, vec2 mirror) {
+    vec4 reads[4];
+    [[unroll]] for (uint n = 0; n < 4; ++n) reads[n] = read_history(was + mirror * (vec2(pixel_of(n)) - 0.5));
+    return reads;
+}
 
 // Differences count relative to the contrast of the window.
 struct Contrast {
@@ -144,22 +156,21 @@ Contrast measure_contrast(Range range) {
     return Contrast(range, 0.5 * (darkest + brightest), 2 / (brightest - darkest + 0.04));
 }
 
-uvec4 pack_group(vec4 first, vec4 second) {
-    return uvec4(packHalf2x16(first.xy), packHalf2x16(first.zw), packHalf2x16(second.xy), packHalf2x16(second.zw));
+Four gathered_features(vec4 olds[4], bool valid) {
+    return Real(3) * squash(Real(valid ? 4 : 0) * Four(olds[0].a, olds[1].a, olds[2].a, olds[3].a)) - Real(1);
 }
 
 // Of each of the quad's pixels, given its history: the old shape, its change, the nearest sample's distance, and the
 // weight that is gathered.
 uvec4[PIXEL_FEATURES / GROUP] pixel_features(Window window, Contrast contrast, vec4 olds[4], bool valid) {
-    vec4 shapes, changes, closeness, gathered;
+    vec4 shapes, changes, distances;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
-        float distance;
-        const float near = sample_lightness(nearest_sample(window, pixel_of(n), distance));
+        const float near = sample_lightness(nearest_sample(window, pixel_of(n), distances[n]));
         const float old = valid ? lightness(olds[n].rgb) : near;
-        shapes[n] = 2 * squash(contrast.gain * (old - contrast.middle));
-        changes[n] = 3 * squash(contrast.gain * (near - old));
-        closeness[n] = 2 / (1 + 2 * distance) - 1;
-        gathered[n] = 3 * squash(4 * float(valid) * olds[n].a) - 1;
+        shapes[n] = old - contrast.middle;
+        changes[n] = near - old;
     }
-    return uvec4[](pack_group(shapes, changes), pack_group(closeness, gathered));
+    const Real gain = Real(contrast.gain);
+    return uvec4[](pack_group(Real(2) * squash(gain * Four(shapes)), Real(3) * squash(gain * Four(changes))),
+                   pack_group(Real(1) / (Real(0.5) + Four(distances)) - Real(1), gathered_features(olds, valid)));
 }

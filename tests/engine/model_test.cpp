@@ -35,7 +35,7 @@ File with(size_t offset, uint32_t word, File file = shipped()) {
 }  // namespace
 
 TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
-    const std::vector<engine::LayerShape> table{engine::decoding_stages.embed(),
+    const std::vector<engine::LayerShape> table{engine::decoding_stages.embed,
                                                 {"down0", 3, 16, 32},
                                                 {"down1", 1, 32, 64},
                                                 {"down2", 3, 64, 128},
@@ -52,7 +52,7 @@ TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
                                                 {"up1.a", 1, 64, 64},
                                                 {"up1.b", 1, 64, 32},
                                                 {"up0.a", 1, 32, 32},
-                                                engine::decoding_stages.head(),
+                                                engine::decoding_stages.head,
                                                 {"look.a", 1, 32, 16},
                                                 {"look.b", 1, 16, 16, engine::Activation::none}};
     const engine::Model model =

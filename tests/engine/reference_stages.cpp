@@ -303,20 +303,20 @@ auto* quad_channels(auto& tensor, int x, int y) {
 
 Embedded reference_input_stage(const engine::Model& model, const Inputs& inputs, bool hdr, const Remembered& old,
                                VkExtent2D tokens) {
-    Tensor features(tokens, engine::decoding_stages.embed().inputs);
+    Tensor features(tokens, engine::decoding_stages.embed.inputs);
     const Image padded_guide = paint({2 * tokens.width, 2 * tokens.height}, 4, [&](int x, int y) {
         const Index quad{std::min<int>(x, old.guide.size().width - 1), std::min<int>(y, old.guide.size().height - 1)};
         return describe_quad(Window(inputs, hdr, quad), old, quad_channels(features, x, y));
     });
-    return {convolve(model.convolution(engine::decoding_stages.embed()), features),
+    return {convolve(model.convolution(engine::decoding_stages.embed), features),
             padded_guide.cropped({}, old.guide.size())};
 }
 
 Reconstructed reference_reconstruction(const engine::Model& model, const Inputs& inputs, bool hdr,
                                        const Image& old_history, const Image& guide, const TrunkResult& trunk) {
     const Tensor hidden =
-        convolve(model.convolution(engine::decoding_stages.hidden()), upsample_add(trunk.up1, trunk.skip0));
-    const Tensor head = convolve(model.convolution(engine::decoding_stages.head()), hidden);
+        convolve(model.convolution(engine::decoding_stages.hidden), upsample_add(trunk.up1, trunk.skip0));
+    const Tensor head = convolve(model.convolution(engine::decoding_stages.head), hidden);
     Tensor seen({guide.size().width, guide.size().height}, 32);
     for (int y = 0; y < static_cast<int>(guide.size().height); ++y) {
         for (int x = 0; x < static_cast<int>(guide.size().width); ++x) {

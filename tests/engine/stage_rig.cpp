@@ -23,7 +23,7 @@ engine::Model random_model(std::mt19937& random) {
 
 engine::TrunkNeeds trunk_needs(VkExtent2D output) {
     const VkExtent2D grid = engine::token_grid(output);
-    return {StageRig::tokens_offset + engine::decoding_stages.token_bytes * grid.width * grid.height,
+    return {StageRig::tokens_offset + engine::decoding_stages.token_bytes() * grid.width * grid.height,
             StageRig::tokens_offset};
 }
 

@@ -63,7 +63,7 @@ Image randomise(const Gpu& gpu, const engine::vk::Image& image, Texel low, Texel
 }
 
 Tensor random_result(VkExtent2D size, std::mt19937& random) {
-    Tensor tensor = random_tensor(size, engine::decoding_stages.head_inputs, random);
+    Tensor tensor = random_tensor(size, engine::decoding_stages.head.inputs, random);
     std::ranges::transform(tensor.values, tensor.values.begin(), [](float value) { return std::max(value, 0.F); });
     return round_to_bytes(tensor);
 }
@@ -136,7 +136,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
         {Backend::fp16, engine::scalar_load_tiling},
         {Backend::fp16, engine::vector_load_tiling},
         {Backend::fp16, engine::nvidia_tiling},
-        {Backend::coopmat, {engine::glsl::MATRIX_TILE_HEIGHT}},
+        {Backend::coopmat, engine::matrix_tiling},
     }));
     check_stages(Gpu(backend), tiling);
 }
@@ -146,7 +146,7 @@ TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the referen
     other.claimed_lanes = GENERATE(64, 32);
     const Gpu gpu(posing_as(other, Backend::coopmat));
     std::mt19937 random(7);
-    RandomStages kernels(gpu, {engine::glsl::MATRIX_TILE_HEIGHT}, random);
+    RandomStages kernels(gpu, engine::matrix_tiling, random);
     Inputs inputs = random_inputs(cases[0], random);
     inputs.values.reset = true;
     const StageRig rig(gpu, kernels.stages, kernels.weights, Scene{.output = inputs.output}.desc(gpu));
@@ -165,7 +165,7 @@ TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the referen
 TEST_CASE("the stages match the reference with other GPUs' matrices and subgroups", "[stages][widths]") {
     const OtherGpu other = GENERATE(from_range(other_gpus));
     CAPTURE(other.name);
-    check_stages(Gpu(posing_as(other, Backend::coopmat)), {engine::glsl::MATRIX_TILE_HEIGHT});
+    check_stages(Gpu(posing_as(other, Backend::coopmat)), engine::matrix_tiling);
     if (other.matrix.float_sums) return;
     check_stages(Gpu(posing_as(other, Backend::fp16)),
                  other.driver == radeon.driver ? engine::scalar_load_tiling : engine::intel_tiling);

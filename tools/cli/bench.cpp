@@ -28,6 +28,7 @@ struct Timings {
     double total_ms = 0;
     std::vector<std::pair<std::string, double>> stages_ms;
     double record_us = 0;
+    double create_s = 0;  ///< once
 };
 
 double median(std::vector<double> values) {
@@ -156,6 +157,7 @@ void print_json(const Host& host, const Game& game, const BenchOptions& options,
         {"stages", stages},
         {"memory_mib", rounded(memory_mib, 100)},
         {"record_us", rounded(timings.record_us, 10)},
+        {"create_s", rounded(timings.create_s, 1000)},
     };
     fmt::print("{}\n", report.dump());
 }
@@ -165,6 +167,7 @@ void print_table(const Timings& timings, double memory_mib) {
     for (const auto& [stage, ms] : timings.stages_ms) fmt::print("  {:<14}{:9.3f} ms\n", stage, ms);
     fmt::print("{:<16}{:9.1f} MiB\n", "GPU memory", memory_mib);
     fmt::print("{:<16}{:9.1f} us\n", "CPU recording", timings.record_us);
+    fmt::print("{:<16}{:9.3f} s\n", "create", timings.create_s);
 }
 
 }  // namespace
@@ -172,10 +175,13 @@ void print_table(const Timings& timings, double memory_mib) {
 void bench(const BenchOptions& options) {
     check_sizes(options.game.render, options.game.output);
     const Host host(options.host);
+    const auto started = std::chrono::steady_clock::now();
     const Game game(host, options.game);
+    const std::chrono::duration<double> creation = std::chrono::steady_clock::now() - started;
     announce(host, game, options.game);
 
-    const Timings timings = measure(host.vulkan(), game, options);
+    Timings timings = measure(host.vulkan(), game, options);
+    timings.create_s = creation.count();
     const double memory_mib = static_cast<double>(host.abi().memory_bytes()) / (1U << 20U);
     if (options.json) {
         print_json(host, game, options, timings, memory_mib);

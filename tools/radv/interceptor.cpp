@@ -284,6 +284,7 @@ Interceptor::~Interceptor() {
 engine::BorrowedDevice Interceptor::borrowed() const {
     engine::BorrowedDevice device = state_->driver.borrowed();
     device.get_device_proc_addr = get_device_proc_addr;
+    device.compile_threads = 1;  // kernels are numbered as they come
     return device;
 }
 

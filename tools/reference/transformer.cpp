@@ -128,7 +128,7 @@ Tensor concatenate(const Tensor& first, const Tensor& second) {
 }
 
 Model random_transformer(std::mt19937& random) {
-    Model model{.network = engine::NetworkKind::transformer, .stages = engine::StageKindId::fine};
+    Model model{.network = engine::NetworkKind::transformer, .stages = engine::StageKindId::fused};
     const auto fill = [&](std::vector<uint16_t>& values, size_t count, float spread) {
         std::normal_distribution<float> normal(0, spread);
         values.resize(count);

@@ -23,6 +23,9 @@ SIZE = 256
 WINDOW = 12  # frames that one step backpropagates through
 LENGTH = 48  # frames in a clip
 ROUNDS = (4, 10, 22)
+# A creeping camera cannot loop: on its way back it would undo the errors that it made.
+CREEPING_LENGTH = 10 * LENGTH
+CREEPING_EVERY = 40  # renders; the pool keeps one such clip for as many others
 RENDERED_TOGETHER = 4
 ORDERS = tuple(itertools.permutations(range(3)))
 
@@ -118,14 +121,14 @@ class Stored:
     tensors: tuple[Tensor, Tensor, Tensor, Tensor]  # colour, geometry, reference, info
 
 
-def random_clip(draw: random.Random, ratio: float) -> Clip:
-    kind, share = draw.random(), draw.choice((0, 0, 0.2, 0.3, 0.45))
-    effects = Effect.CREEPING if 0.05 <= kind < 0.08 else Effect.NONE
+def random_clip(draw: random.Random, ratio: float, creeping: bool) -> Clip:
+    kind, share = 1 if creeping else draw.random(), draw.choice((0, 0, 0.2, 0.3, 0.45))
+    effects = Effect.CREEPING if creeping else Effect.NONE
     for effect, chance in (*((effect, share) for effect in MODERN), (Effect.UNJITTERED, 0.1 if kind < 0.05 else 0.015)):
         if draw.random() < chance:
             effects |= effect
     seed, hdr = draw.randrange(FIRST_TRAINING_SEED, 1 << 24), draw.random() < 0.85
-    return Clip(seed, ratio, hdr, still=kind < 0.05, loop=LENGTH if 0.05 <= kind < 0.1 else 0, effects=effects)
+    return Clip(seed, ratio, hdr, still=kind < 0.05, loop=LENGTH if 0.05 <= kind < 0.07 else 0, effects=effects)
 
 
 class Pool:
@@ -135,18 +138,24 @@ class Pool:
         self.device, self.ratios, self.size = device, ratios, size
         self.renderer, self.random = Renderer(device), random.Random(seed)
         self.clips: deque[Stored] = deque(maxlen=capacity)
+        self.creeping: deque[Stored] = deque(maxlen=capacity // CREEPING_EVERY)
         self.rendered = 0
 
     def renew(self) -> None:
         """Renders a few clips, which replace the oldest."""
+        if self.creeping.maxlen and self.rendered % (CREEPING_EVERY * RENDERED_TOGETHER) == 0:
+            for _ in range(RENDERED_TOGETHER):
+                self.creeping.extend(self._render(1, creeping=True))
+        self.clips.extend(self._render(RENDERED_TOGETHER, creeping=False))
+        self.rendered += RENDERED_TOGETHER
+
+    def _render(self, count: int, creeping: bool) -> list[Stored]:
         draw = self.random
         ratio = draw.choice(self.ratios) or draw.uniform(1, 3)
         side = round(self.size / ratio)
-        clips = [random_clip(draw, self.size / side) for _ in range(RENDERED_TOGETHER)]
-        frames = self.renderer.render(clips, 0, LENGTH, (self.size, self.size), (side, side))
-        for i, clip in enumerate(clips):
-            self.clips.append(Stored(clip, (frames.colour[i], frames.geometry[i], frames.reference[i], frames.info[i])))
-        self.rendered += len(clips)
+        clips = [random_clip(draw, self.size / side, creeping) for _ in range(count)]
+        frames = self.renderer.render(clips, 0, CREEPING_LENGTH if creeping else LENGTH, (self.size, self.size), (side, side))
+        return [Stored(clip, (frames.colour[i], frames.geometry[i], frames.reference[i], frames.info[i])) for i, clip in enumerate(clips)]
 
 
 class Playback:
@@ -168,7 +177,7 @@ class Playback:
         tensors = self.stored.tensors
         row = [tensor.data_ptr() for tensor in tensors] + [
             tensors[0].shape[1],
-            self.frame % LENGTH,
+            self.frame % len(tensors[0]),
             self.turn,
             self.order,
         ]
@@ -199,8 +208,10 @@ class Feeder:
         self.groups = [[None] * len(group) for group in self.groups]
 
     def _begin(self, slot: int) -> Playback:
-        """Every eighth slot plays a still or looping clip on and on without a reset, to train on old histories."""
-        endless = [s for s in self.pool.clips if s.clip.still or s.clip.loop] if slot % 8 == 0 else []
+        """Every sixth slot plays a creeping, still or looping clip on and on, to train on old histories."""
+        if slot % 6 == 0 and self.pool.creeping and self.random.random() < 0.5:
+            return Playback(self.random.choice(self.pool.creeping), CREEPING_LENGTH // LENGTH, self.random)
+        endless = [s for s in self.pool.clips if s.clip.still or s.clip.loop] if slot % 6 == 0 else []
         rounds = self.random.choice(ROUNDS) if endless else 1
         return Playback(self.random.choice(endless or self.pool.clips), rounds, self.random)
 

@@ -17,7 +17,7 @@ AGED_ERROR_FLOOR = 3e-5  # a history that has settled is clean, and its slow dri
 FLICKER_WEIGHT = 0.25
 # A still history settles over hundreds of frames, and a step sees twelve. But its future resembles its past, so the
 # gradient that one step finds for its first history stands in for what the next step's last history will cause.
-FUTURE_SHARE = 0.8
+FUTURE_SHARE = 0.9
 ABSOLUTE_WEIGHT = 2.0  # faint, wide errors such as trails hardly show in squares
 PERCEPTUAL_WEIGHTS = 1.0, 0.4  # of the logarithms of `judge`'s terms for colour and structure
 

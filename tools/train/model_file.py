@@ -11,15 +11,16 @@ from typing import NamedTuple
 import numpy as np
 import quantise
 import torch
+from direct import Direct
 from layers import FRAME, Activation, Edge, Kind, Layer, LayerNetwork, Row
 from networks import Conv, UNet
 from torch import Tensor, nn
 from transformer import Table, Transformer
 
 MAGIC = b"D4RM"
-FIXED_NETWORKS: dict[int, type[nn.Module]] = {1: UNet, 2: Transformer}
+FIXED_NETWORKS: dict[int, type[nn.Module]] = {1: UNet, 2: Transformer, 4: Direct}
 LAYER_TABLE = 3
-FULL_STAGES, LITE_STAGES, SECOND_LOOK_STAGES = 1, 2, 3
+FULL_STAGES, TABLE_STAGES, SECOND_LOOK_STAGES, COMPACT_STAGES, DIRECT_STAGES = 1, 2, 3, 4, 5
 CONSTANTS = 2  # the kind of row that only the fixed networks have
 F16 = 0
 ABSENT = 0xFFFFFFFF
@@ -102,18 +103,26 @@ def table_records(network: LayerNetwork, data: Data) -> Iterator[Record]:
         yield Record(row.name.encode(), *shape, bits, *tensors, 0, *links, row.edge, block, low, high)
 
 
+def stages_of(network: nn.Module) -> int:
+    if isinstance(network, LayerNetwork):
+        return TABLE_STAGES
+    if isinstance(network, UNet) and network.look:
+        return COMPACT_STAGES if network.compact else SECOND_LOOK_STAGES
+    return DIRECT_STAGES if isinstance(network, Direct) else FULL_STAGES
+
+
 def encode(network: nn.Module) -> bytes:
     """The file, in the oldest format that can hold this network, so that most releases read it."""
     data = Data()
     if isinstance(network, LayerNetwork):
-        version, kind, stages = 2, LAYER_TABLE, LITE_STAGES
+        version, kind = 2, LAYER_TABLE
         records = list(table_records(network, data))
     else:
-        version, stages = 1, SECOND_LOOK_STAGES if isinstance(network, UNet) and network.look else FULL_STAGES
+        version = 1
         kind = next(kind for kind, type_ in FIXED_NETWORKS.items() if isinstance(network, type_))
         records = list(fixed_records(network, data))
     table = b"".join(ROWS[2].pack(*record)[: ROWS[version].size] for record in records)
-    file = bytearray(HEADER.pack(MAGIC, version, kind, stages, len(records), len(data), 0, 0) + table + data)
+    file = bytearray(HEADER.pack(MAGIC, version, kind, stages_of(network), len(records), len(data), 0, 0) + table + data)
     file[CHECKSUM] = checksum(bytes(file))
     return bytes(file)
 
@@ -166,7 +175,8 @@ def load(path: Path) -> nn.Module:
         network = LayerNetwork([table_row(record, names) for record in records])
         layers = list(network.layers)
     else:
-        network = UNet(second_look=stages == SECOND_LOOK_STAGES) if FIXED_NETWORKS[kind] is UNet else Transformer()
+        make = FIXED_NETWORKS[kind]
+        network = UNet(second_look=stages != FULL_STAGES, compact=stages == COMPACT_STAGES) if make is UNet else make()
         layers = [network.get_submodule(record.label) for record in records]
     for layer, record in zip(layers, records, strict=True):
         fill(layer, record, file[start:])

@@ -75,9 +75,9 @@ class SecondLook(nn.Module):
 class UNet(nn.Module):
     """Presets E and F. With fewer levels it is a small trunk on which to compare ideas."""
 
-    def __init__(self, levels: int = len(DOWN), second_look: bool = True) -> None:
+    def __init__(self, levels: int = len(DOWN), second_look: bool = True, compact: bool = True) -> None:
         super().__init__()
-        self.levels = levels
+        self.levels, self.compact = levels, compact and second_look
         self.embed = Conv(4 * FEATURES, DOWN[0][0], relu=False)
         for level, shape in enumerate(DOWN[:levels]):
             self.add_module(f"down{level}", Conv(*shape, gain=1.1))

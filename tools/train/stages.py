@@ -1,7 +1,8 @@
 """The stages before and after the trunk, for one quad (2x2 output pixels). The shaders compute exactly this.
 
 Colours are in working space: x / (1 + x) of the exposed colour for HDR, the value itself for LDR.
-Positions are in pixels, with texel centres at i + 0.5. Pairs are (x, y).
+Positions are in pixels, with texel centres at i + 0.5. Pairs are (x, y). Features and the blend's weights are rounded
+to halves, in which the shaders compute them.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 from kernel import Buffer
 from tracing import (
+    Number,
     Value,
     clamp,
     exp2,
@@ -69,6 +71,7 @@ class Blending(NamedTuple):
 
 
 STATE = 4  # recurrent channels, which follow the controls
+COMPACT_STEPS = 14  # compact stages keep three of them in 5 bits each, and take the fourth as the crispness
 CONTROLS = len(Controls._fields) + STATE
 # Presets E, F and M add for each pixel a change of `keep`, then a correction.
 FINE_CONTROLS = CONTROLS + 2 * len(PIXELS)
@@ -94,21 +97,33 @@ class Frame:
 
 
 class Window:
-    """The 3x3 render samples around a quad's centre. Up to ratio 1 it holds the four around each of its pixels."""
+    """The 3x3 render samples around a quad's centre. Up to ratio 1 it holds the four around each of its pixels.
 
-    def __init__(self, frame: Frame, quad: Sequence[Value], colour: Buffer) -> None:
+    A `mirrored` one numbers its taps and pixels so that the middle sample lies right of and below the centre.
+    """
+
+    def __init__(self, frame: Frame, quad: Sequence[Value], colour: Buffer, mirrored: bool = False) -> None:
         self.frame = frame
         self.centre = [2 * q + 1 for q in quad]
         self.position = [c * s + j for c, s, j in zip(self.centre, frame.step, frame.jitter, strict=True)]
         texel = [floor(p) for p in self.position]
-        fetched = {(i, j): frame.fetch(colour, texel[0] + i, texel[1] + j) for i, j in TAPS}
+        offset = [t + 0.5 - p for t, p in zip(texel, self.position, strict=True)]
+        self.mirror: list[Number] = [1 - 2 * (o < 0) if mirrored else 1 for o in offset]
+        fetched = {tap: frame.fetch(colour, *self.moved(texel, tap)) for tap in TAPS}
         self.mask = fetched[0, 0][3]
         self.samples = {tap: frame.working(value) for tap, value in fetched.items()}
         self.low = [minimum(*(s[c] for s in self.samples.values())) for c in RGB]
         self.high = [maximum(*(s[c] for s in self.samples.values())) for c in RGB]
         # From the quad's centre, then from each of its columns and rows, to the middle sample, in render pixels.
-        self.offset = [t + 0.5 - p for t, p in zip(texel, self.position, strict=True)]
+        self.offset = [abs(o) if mirrored else o for o in offset]
         self.offsets = [[o + 0.5 * s, o - 0.5 * s] for o, s in zip(self.offset, frame.step, strict=True)]
+
+    def moved(self, start: Sequence[Value], by: Sequence[Number]) -> list[Value]:
+        return [start[a] + self.mirror[a] * by[a] for a in (0, 1)]
+
+    def place(self, n: int) -> list[Value]:
+        """The texel of the quad's nth pixel."""
+        return [at - 0.5 for at in self.moved(self.centre, [p - 0.5 for p in PIXELS[n]])]
 
     def nearest(self, pixel: tuple[int, int], values: dict[tuple[int, int], Colour]) -> tuple[Colour, Value]:
         """The value at the tap nearest to a pixel, and its squared distance in output pixels."""
@@ -121,7 +136,8 @@ class Window:
 
     def in_history(self, tap: tuple[int, int], motion: Sequence[Value]) -> list[Value]:
         """Where the point that a tap shows was in the previous output."""
-        return [self.centre[a] + motion[a] + (self.offset[a] + tap[a]) * self.frame.ratio[a] for a in (0, 1)]
+        was = [c + m for c, m in zip(self.centre, motion, strict=True)]
+        return self.moved(was, [(self.offset[a] + tap[a]) * self.frame.ratio[a] for a in (0, 1)])
 
 
 def luma(colour: Sequence[Value]) -> Value:
@@ -304,6 +320,7 @@ def input_stage(
 class Warped(NamedTuple):
     colour: Colour
     bilinear: list[Value]  # with the weight in its fourth channel
+    peak: Value  # of its green, above its four neighbours
 
 
 def warp(window: Window, history: Buffer, motion: Sequence[Value], sharpen: Sequence[Value]) -> list[Warped]:
@@ -311,15 +328,15 @@ def warp(window: Window, history: Buffer, motion: Sequence[Value], sharpen: Sequ
 
     That is close to a six-tap filter, for 20 reads a quad.
     """
-    start = [c + m - 0.5 for c, m in zip(window.centre, motion, strict=True)]
+    was = [c + m for c, m in zip(window.centre, motion, strict=True)]
     cross = [(i, j) for j in range(-2, 4) for i in range(-2, 4) if i in (0, 1) or j in (0, 1)]
-    reads = {(i, j): history.sample(start[0] + i, start[1] + j) for i, j in cross}
+    reads = {(i, j): history.sample(*window.moved(was, (i - 0.5, j - 0.5))) for i, j in cross}
     filters = []
-    for shift, strength in zip(motion, sharpen, strict=True):
+    for shift, strength, mirror in zip(motion, sharpen, window.mirror, strict=True):
         variance, skew = resampling_loss(shift)
         # Above a half it does more than undo the blur, which a creeping camera would repeat for hundreds of frames.
         undone = minimum(sigmoid(strength - 1), 0.5 + 2 * variance)
-        second, third, fourth = undone * variance, 0.25 * skew, 0.95 * variance**2  # central differences
+        second, third, fourth = undone * variance, 0.25 * skew * mirror, 0.95 * variance**2  # central differences
         inner = -second - 4 * fourth
         filters.append({-2: fourth + third, -1: inner - 2 * third, 1: inner + 2 * third, 2: fourth - third})
     own = 1 - total([weight for taps in filters for weight in taps.values()])
@@ -328,13 +345,21 @@ def warp(window: Window, history: Buffer, motion: Sequence[Value], sharpen: Sequ
         terms = [(own, reads[i, j])]
         terms += [(w, reads[i + k, j]) for k, w in filters[0].items()]
         terms += [(w, reads[i, j + k]) for k, w in filters[1].items()]
-        result.append(Warped([total([w * read[c] for w, read in terms]) for c in RGB], reads[i, j]))
+        colour = [total([w * read[c] for w, read in terms]) for c in RGB]
+        around = reads[i - 1, j], reads[i + 1, j], reads[i, j - 1], reads[i, j + 1]
+        result.append(Warped(colour, reads[i, j], colour[1] - 0.25 * total([read[1] for read in around])))
     return result
 
 
 def narrowness(control: Value) -> Value:
     """Along one axis, the square root of the filter's exponent at a distance of one render pixel."""
     return exp2(0.5 * clamp(control, -3, 1.5) + 1)
+
+
+class Blended(NamedTuple):
+    colour: Colour
+    weight: Value  # that it has gathered
+    keep: Value
 
 
 class Blender:
@@ -353,18 +378,23 @@ class Blender:
             for high, old in zip(window.high, old_peaks, strict=True)
         ]
 
-    def blend(self, n: int, fresh: Colour, keep_control: Value) -> tuple[Colour, Value]:
-        """The colour of pixel n, and the weight that it has gathered."""
-        window, k, (old, bilinear) = self.window, self.controls, self.warped[n]
+    def blend(self, n: int, fresh: Colour, keep_control: Value) -> Blended:
+        window, k, (old, bilinear, _) = self.window, self.controls, self.warped[n]
         held = [mix(old[c], clamp(old[c], window.low[c], window.high[c]), self.restrain) for c in RGB]
         near, distance = window.nearest(PIXELS[n], window.samples)
         gap = self.trust * abs(luma(near) - luma(old))
         mismatch = 4 * gap / (gap + self.contrast)
-        keep = self.trust * sigmoid(keep_control + 3 + k.doubt * mismatch)
+        keep = half(self.trust * sigmoid(keep_control + 3 + k.doubt * mismatch))
         gathered = MAX_WEIGHT * bilinear[3] * keep * self.decay
         added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3) - FALLOFF * distance)
-        alpha = added / (gathered + added + self.prior)
-        return [mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB], gathered + added
+        alpha = half(added / (gathered + added + self.prior))
+        return Blended([mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB], half(gathered + added), keep)
+
+    def shown(self, n: int, blended: Blended, correction: Value, crispness: Number) -> list[Number]:
+        """In the history, the errors of these two changes would add up over the frames."""
+        window, crisper = self.window, 0.25 * crispness * blended.keep * self.warped[n].peak
+        changes = [0.125 * correction * (window.high[c] - window.low[c]) + crisper for c in RGB]
+        return [*(clamp(blended.colour[c] + changes[c], 0, self.limit[c]) for c in RGB), 1]
 
     def texel(self, colour: Colour, weight: Value) -> list[Value]:
         """As the history stores them."""
@@ -383,6 +413,7 @@ def reconstruct(
     new_history: Buffer,
     new_state: Buffer,
     output: Buffer | None = None,
+    compact: bool = False,
 ) -> None:
     """Filters the new samples and blends them in. The picture is the new history, or with the fine controls a separate
     `output`."""
@@ -390,7 +421,8 @@ def reconstruct(
     *motion, _, trust = guide.fetch(x, y)
     row = head.row()
     k = Controls(*row[: CONTROLS - STATE])
-    new_state.put(x, y, [quantise(squash(s), 127) for s in row[CONTROLS - STATE : CONTROLS]])
+    state: list[Number] = [quantise(squash(s), COMPACT_STEPS if compact else 127) for s in row[CONTROLS - STATE : CONTROLS]]
+    new_state.put(x, y, [*state[:3], 0] if compact else state)
 
     warped = warp(window, history, motion, (k.sharpen, k.sharpen))
     blender = Blender(window, warped, trust, Blending(k.decay, k.gain, k.outlier, k.restrain, k.doubt, k.prior))
@@ -408,10 +440,8 @@ def reconstruct(
             weights[i, j] = exp2(-(xx * dx**2 + yy * dy**2 + xy * dx * dy))
         scale, old = 1 / total(list(weights.values())), warped[n].colour
         fresh = [scale * total([weights[tap] * samples[tap][c] for tap in TAPS]) + detail * old[c] for c in RGB]
-        blend, weight = blender.blend(n, fresh, k.keep + (row[CONTROLS + n] if output else 0))
-        at = 2 * x + pixel[0], 2 * y + pixel[1]
-        new_history.put(*at, blender.texel(blend, weight))
-        if output:  # in the history, the correction's errors would add up over the frames
-            correction = 0.125 * row[CONTROLS + len(PIXELS) + n]
-            shown = [blend[c] + correction * (window.high[c] - window.low[c]) for c in RGB]
-            output.put(*at, [*blender.texel(shown, weight)[:3], 1])
+        blended = blender.blend(n, fresh, k.keep + (row[CONTROLS + n] if output else 0))
+        new_history.put(*window.place(n), blender.texel(blended.colour, blended.weight))
+        if output:
+            crispness = row[CONTROLS - 1] if compact else 0
+            output.put(*window.place(n), blender.shown(n, blended, row[CONTROLS + len(PIXELS) + n], crispness))

@@ -16,14 +16,16 @@ from typing import Any
 import model_file
 import torch
 from clips import SIZE, Feeder, Pool
+from direct import Direct
 from learner import Learner
-from lite import lite_network
+from table import table_network
 from loop import Progress, fit
 from networks import SecondLook, UNet
 from torch import nn
 from transformer import Transformer
 
-CHECKPOINT_VERSION = 2  # in version 1 a U-Net has no second look
+# Before version 3 lite is a layer table and no U-Net is compact. In version 1 that has no second look either.
+CHECKPOINT_VERSION = 3
 GROUPS = 4
 ANY_RATIO = 0
 
@@ -42,7 +44,8 @@ RECIPES = {
     "F-native": Recipe(UNet, (1, 1, 1, 1, 1, 1, 1.5, 2), 1e-3),
     "F-3x": Recipe(UNet, (3,), 1e-3),
     "M": Recipe(Transformer, USUAL_RATIOS, 3e-3),
-    "lite": Recipe(lite_network, USUAL_RATIOS, 6e-3),
+    "lite": Recipe(Direct, USUAL_RATIOS, 6e-3),
+    "table": Recipe(table_network, USUAL_RATIOS, 6e-3),
 }
 
 
@@ -78,7 +81,7 @@ def write(path: Path, content: bytes) -> None:
 
 def read_checkpoint(path: Path, device: torch.device) -> dict[str, Any] | None:
     saved = torch.load(path, map_location=device, weights_only=True) if path.exists() else None
-    if saved and saved["version"] not in (1, CHECKPOINT_VERSION):
+    if saved and saved["version"] > CHECKPOINT_VERSION:
         raise SystemExit(f"{path}: checkpoint version {saved['version']} is newer than {CHECKPOINT_VERSION}")
     return saved
 
@@ -86,6 +89,11 @@ def read_checkpoint(path: Path, device: torch.device) -> dict[str, Any] | None:
 def make_learner(arguments: argparse.Namespace, number: int, feeder: Feeder, saved: dict[str, Any] | None) -> Learner:
     recipe = RECIPES[arguments.presets[number]]
     network = model_file.load(arguments.start[number]) if arguments.start else recipe.network()
+    stages = saved and saved.get("stages")
+    if saved and isinstance(network, Direct) and stages != model_file.DIRECT_STAGES:
+        network = table_network()
+    if saved and isinstance(network, UNet):
+        network.compact = stages == model_file.COMPACT_STAGES
     if isinstance(network, UNet):
         network.look = network.look or SecondLook()
     rate = arguments.rate[number] if arguments.rate else recipe.rate
@@ -104,7 +112,8 @@ def save(stem: Path, learner: Learner, progress: Progress) -> None:
     write(stem.with_suffix(".d4rm"), model_file.encode(learner.network))
     state = {k: v.bfloat16() if k in ("mean", "square") else v for k, v in optimiser.state_dict().items()}
     buffer = io.BytesIO()
-    torch.save({"version": CHECKPOINT_VERSION, "progress": asdict(progress), "optimiser": state}, buffer)
+    stages = model_file.stages_of(learner.network)
+    torch.save({"version": CHECKPOINT_VERSION, "stages": stages, "progress": asdict(progress), "optimiser": state}, buffer)
     write(stem.with_suffix(".pt"), buffer.getvalue())
 
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-import lite_stages
+import table_stages
+import direct
 import stages
 import torch
 from kernel import Buffer, Kernel, Output
 from layers import LayerNetwork
-from stages import FINE_CONTROLS, RGB, Frame, luma
+from networks import UNet
+from stages import CONTROLS, RGB, Frame, luma
 from torch import Tensor
 from torch.func import functional_call
 from tracing import Value, maximum, select, total
@@ -67,11 +70,15 @@ class Stages(NamedTuple):
 
 
 FULL = Stages.of(stages.FEATURES, stages.input_stage, stages.reconstruct)
-LITE = Stages.of(lite_stages.FEATURES, lite_stages.input_stage, lite_stages.reconstruct)
+COMPACT = FULL._replace(reconstruct=Kernel(partial(stages.reconstruct, compact=True), learning=(2, 4)))
+DIRECT = Stages.of(direct.FEATURES, direct.describe, direct.reconstruct)
+TABLE = Stages.of(table_stages.FEATURES, table_stages.input_stage, table_stages.reconstruct)
 
 
 def stages_for(network: Network) -> Stages:
-    return LITE if isinstance(network, LayerNetwork) else FULL
+    if isinstance(network, UNet) and network.compact:
+        return COMPACT
+    return DIRECT if isinstance(network, direct.Direct) else TABLE if isinstance(network, LayerNetwork) else FULL
 
 
 def conditions(constants: Tensor) -> Tensor:
@@ -92,9 +99,10 @@ def upscale(
     precision = torch.bfloat16 if memory.history.is_cuda and torch.is_grad_enabled() else torch.float32
     rows = Output((len(memory.history), *grid, 4 * around.features), precision)
     features, guide = around.describe(grid, [*inputs, *memory], [rows, like(memory.guide)])
+    features = features if precision == torch.bfloat16 else features + (features.half() - features).detach()
     arguments = (features, conditions(inputs.constants)) if isinstance(network, LayerNetwork) else (features,)
     controls = functional_call(network, weights, arguments) if weights else network(*arguments)  # type: ignore[arg-type]
-    separate = [like(memory.history)] if controls.shape[3] == 4 * FINE_CONTROLS else []
+    separate = [like(memory.history)] if controls.shape[3] > 4 * CONTROLS else []
     history, state, *output = around.reconstruct(
         grid,
         [inputs.constants, inputs.colour, memory.history, guide, controls],

@@ -41,7 +41,7 @@ void on_threads(uint32_t count, const std::function<void()>& work) {
 
 Model choose_model(const Options& options) {
     if (!options.model.empty()) return *load_model(options.model);
-    if (options.network == NetworkKind::layer_table) return read_model(model_file(Preset::lite));
+    if (options.network == NetworkKind::layer_table) return *load_model(D4R_TABLE_MODEL);
     std::mt19937 random(1);
     return options.network == NetworkKind::unet ? test::random_trunk(random) : test::random_transformer(random);
 }
@@ -55,6 +55,7 @@ void tune(const Options& options) {
                                    .pipeline_statistics = !options.no_statistics});
     Bench bench(device);
     const Model model = choose_model(options);
+    if (model.network == NetworkKind::direct) throw std::runtime_error("this model has no trunk to tune");
     const auto make_subject =
         std::array{unet_subject, transformer_subject, table_subject}.at(static_cast<size_t>(model.network) - 1);
 

@@ -13,6 +13,7 @@ tune_library = static_library(
 executable(
   'tune',
   'main.cpp',
+  cpp_args: table_model_arg,
   link_with: tune_library,
   dependencies: [test_device_dep, reference_dep, cli11_dep, fmt_dep, threads_dep],
   # Optimising CLI11 takes a minute.

@@ -41,14 +41,16 @@ public:
           transformer_(context, caps_, packed_),
           weights_(desc.bench->upload(packed_.words)),
           tokens_(token_grid(desc.output)),
-          pass_(transformer_, tokens_, weights_) {
+          source_(context, tensor_bytes(tokens_, transformer_tensors.front())),
+          levels_(context, levels_bytes(tokens_)),
+          pass_(transformer_, {weights_.whole(), source_.whole(), levels_.whole()}) {
         desc.bench->run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
     }
 
     [[nodiscard]] std::vector<Slot> slots() const override {
         std::vector<Slot> all;
         BlockTable table = table_;
-        for (const char* name : {"enc1", "enc2", "mid", "dec2", "dec1", "head"}) {
+        for (const char* name : {"enc1", "enc2", "mid", "dec2", "dec1"}) {
             const auto kind = static_cast<uint32_t>(all.size());
             all.emplace_back(name, kind, 1, Start::table, knobs(table.at(kind)));
         }
@@ -56,8 +58,7 @@ public:
     }
 
     [[nodiscard]] Tensors tensors() const override {
-        const vk::Buffer& features = pass_.tensor(TensorId::features);
-        return {features.whole(), {&features}, false, 0.5F};
+        return {source_.whole(), {&levels_}, false, 0.5F};
     }
 
     [[nodiscard]] bool fits(const Slot& slot, const Fields& fields) const override {
@@ -118,6 +119,7 @@ private:
     Transformer transformer_;
     vk::Buffer weights_;
     VkExtent2D tokens_;
+    vk::Buffer source_, levels_;
     TransformerPass pass_;
 };
 

@@ -20,13 +20,6 @@ std::vector<VkDescriptorType> chain_bindings() {
     return types;
 }
 
-/// Pads the weights to where a binding may start, and returns that offset.
-VkDeviceSize start_binding(PackedWeights& weights) {
-    constexpr size_t alignment = 256;
-    weights.resize(vk::round_up(weights.size(), alignment / word_bytes));
-    return weights.size() * word_bytes;
-}
-
 /// A binding that the kernel leaves alone repeats one with the same access.
 std::vector<uint32_t> bound_rows(const LayerGraph& graph, const ChainTiling& tiling, const glsl::Chain& chain) {
     const uint32_t source = graph.source(tiling.steps.front().row);

@@ -67,19 +67,11 @@ uint32_t fragment_token(uint32_t row) {
 class StepLayers {
 public:
     StepLayers(const Model& model, const TransformerStep& step) : shape(block_shape(step.kind)), model_(&model) {
-        if (step.kind == BlockKind::head) {
-            there = model.convolution({"fuse", 1, glsl::OUTER_CHANNELS + glsl::FEATURE_CHANNELS, glsl::FUSED_CHANNELS});
-            back = linear("head", glsl::FUSED_CHANNELS, shape.channels);
-            return;
-        }
         const uint32_t patch_channels = glsl::PATCH_TOKENS * shape.channels;
-        if (shape.expands()) {
+        if (shape.expands) {
             patch = linear(shape.patch_layer, shape.next_channels, patch_channels);
         } else if (shape.merges()) {
             patch = linear(shape.patch_layer, patch_channels, shape.next_channels);
-        }
-        if (shape.entry == glsl::ENTRY_EMBED) {
-            embed = linear("embed", glsl::FEATURE_CHANNELS, shape.channels);
         }
         const std::string prefix = std::string(step.name) + ".";
         // A score is the product of two queries, so each takes the root of the scale. The softmax is in base 2.
@@ -102,7 +94,7 @@ public:
 
     BlockShape shape;
     /// One that the dispatch lacks is empty.
-    Layer patch, embed, projections, out, there, back;
+    Layer patch, projections, out, there, back;
 
 private:
     [[nodiscard]] const Layer& linear(std::string_view name, uint32_t inputs, uint32_t outputs) const {
@@ -139,17 +131,11 @@ public:
             add_layer(layers.patch);
             places.matrices = vectors(matrices_);
             places.biases = vectors(biases_);
-        } else if (layers.shape.expands()) {
+        } else if (layers.shape.expands) {
             add_fragment_expand();
         }
-        add_layer(layers.embed);
         add_attention();
-        if (order_ == Order::fragments && layers.shape.heads == 0) {
-            add_by_slices(layers.there);
-            add_by_slices(layers.back);
-        } else {
-            add_feed_forward();
-        }
+        add_feed_forward();
         if (order_ == Order::fragments && layers.shape.merges()) {
             places.patch_biases = vectors(biases_);
             add_fragment_merge();
@@ -220,13 +206,6 @@ private:
         add_matrix(layer, inputs_of(layer), outputs_of(layer));
     }
 
-    void add_by_slices(const Layer& layer) {
-        add_bias(layer, outputs_of(layer));
-        for (uint32_t first = 0; first < layer.outputs; first += glsl::HEAD_CHANNELS) {
-            add_matrix(layer, inputs_of(layer), {first, glsl::HEAD_CHANNELS});
-        }
-    }
-
     /// For each slice and each row of a patch, its two tokens together.
     void add_fragment_expand() {
         const Layer& layer = layers_->patch;
@@ -284,8 +263,7 @@ private:
     void add_feed_forward() {
         const Layer& there = layers_->there;
         const Layer& back = layers_->back;
-        const uint32_t vector_chunk = layers_->shape.heads == 0 ? there.outputs : back.outputs;
-        const uint32_t chunk = order_ == Order::vectors ? vector_chunk : glsl::HEAD_CHANNELS;
+        const uint32_t chunk = order_ == Order::vectors ? back.outputs : glsl::HEAD_CHANNELS;
         const uint32_t before_back = order_ == Order::vectors ? chunk : 0;
         add_bias(there, {0, before_back});
         add_bias(back, outputs_of(back));

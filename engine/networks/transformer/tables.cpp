@@ -27,19 +27,19 @@ constexpr BlockTable everywhere(BlockTiling tiling) {
 
 constexpr BlockTable general_matrices = everywhere(matrices(4, 4, 2, false));
 constexpr BlockTable general_vector{vectors(4, 4, 8),  vectors(2, 4, 16), vectors(2, 4, 16),
-                                    vectors(2, 4, 16), vectors(4, 4, 8),  vectors(4, 4, 16)};
+                                    vectors(2, 4, 16), vectors(4, 4, 8)};
 
 constexpr BlockTable nvidia_matrices = everywhere(matrices(4, 2, 1, true));
 constexpr BlockTiling nvidia_outer = vectors(2, 8, 16, glsl::CROSS_BY_FLIPS, true);
 constexpr BlockTiling nvidia_inner = vectors(2, 4, 16, glsl::CROSS_IN_OWN_SUMS);
-constexpr BlockTable nvidia_halves{nvidia_outer, nvidia_inner, nvidia_inner, nvidia_inner, nvidia_outer, nvidia_outer};
+constexpr BlockTable nvidia_halves{nvidia_outer, nvidia_inner, nvidia_inner, nvidia_inner, nvidia_outer};
 
 constexpr BlockTable software_matrices = everywhere({.windows = 2, .subgroups = 2, .rolled = true});
 constexpr BlockTable software_vector = everywhere({.windows = 2, .lane_tokens = 2, .output_lanes = 8, .rolled = true});
 
 constexpr BlockTiling intel_outer = vectors(2, 2, 16);
 constexpr BlockTiling intel_inner = vectors(1, 1, 16);
-constexpr BlockTable intel_vector{intel_outer, intel_inner, intel_inner, intel_inner, intel_outer, intel_outer};
+constexpr BlockTable intel_vector{intel_outer, intel_inner, intel_inner, intel_inner, intel_outer};
 
 BlockTable own_table(const Capabilities& caps, GpuFamily family) {
     if (caps.has_matrices()) {

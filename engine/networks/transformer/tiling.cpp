@@ -16,9 +16,7 @@ struct Workgroup {
             on_matrices ? tiling.subgroups * caps.subgroup_size : tokens / tiling.lane_tokens * tiling.output_lanes;
         pitch = token_pitch(on_matrices ? glsl::HEAD_CHANNELS : std::max(shape.channels, shape.attended()));
         tile_vectors = tokens * pitch;
-        widest = kind == BlockKind::head
-                     ? glsl::FUSED_CHANNELS
-                     : std::max({shape.channels, shape.attended(), shape.merges() ? shape.next_channels : 0});
+        widest = std::max({shape.channels, shape.attended(), shape.merges() ? shape.next_channels : 0});
     }
 
     uint32_t tokens;
@@ -75,7 +73,7 @@ std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling
                                            flag(tiling.buffered)});
     }
     // A block without a next level still sizes arrays by it.
-    constants.insert(constants.end(), {shape.heads, shape.entry, flag(shape.merges()),
+    constants.insert(constants.end(), {shape.heads, flag(shape.expands), flag(shape.merges()),
                                        shape.next_channels != 0 ? shape.next_channels : shape.channels});
     return constants;
 }

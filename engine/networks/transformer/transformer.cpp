@@ -5,7 +5,7 @@
 namespace d4r::engine {
 namespace {
 
-/// Weights, features, levels.
+/// Weights, source, levels.
 constexpr size_t bindings = 3;
 /// What every GPU allows along one axis of a dispatch.
 constexpr uint32_t most_workgroups = 65535;
@@ -28,8 +28,7 @@ Transformer::Kernel Transformer::build(BlockKind kind, const BlockTiling& tiling
     if (!fits(kind, tiling, caps_, layout_.context().limits())) {
         throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of preset M");
     }
-    const std::string name = std::string(kind == BlockKind::head ? "transformer_head" : "transformer_block") +
-                             (tiling.fragments ? "_fragments" : "");
+    const char* const name = tiling.fragments ? "transformer_block_fragments" : "transformer_block";
     return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, caps_),
                                            .constants = shader_constants(kind, tiling, caps_),
                                            .subgroup_size = caps_.has_matrices() ? caps_.subgroup_size : 0,
@@ -46,18 +45,10 @@ Transformer::Kernels Transformer::build_all() const {
     return kernels;
 }
 
-TransformerPass::TransformerPass(const Transformer& transformer, VkExtent2D level0, const vk::Buffer& weights)
-    : transformer_(&transformer), sets_(transformer.set_layout_, 1) {
-    const vk::Context& context = transformer.layout_.context();
-    const VkDeviceSize feature_bytes = tensor_bytes(level0, transformer_tensors.front());
-    if (feature_bytes > context.limits().maxStorageBufferRange) {
-        throw Error(Fault::unsupported_device,
-                    "preset M at this output size needs larger storage buffers than the GPU offers");
-    }
-    features_ = {context, feature_bytes, vk::Unbound{}};
-    levels_ = {context, levels_bytes(level0), vk::Unbound{}};
-    vk::bind_together(context, {}, std::array{&features_, &levels_});
-    sets_.write(0, {weights.whole(), features_.whole(), levels_.whole()});
+TransformerPass::TransformerPass(const Transformer& transformer, const TransformerBuffers& buffers)
+    : transformer_(&transformer), sets_(transformer.set_layout_, 2) {
+    sets_.write(0, {buffers.weights, buffers.tokens, buffers.levels});
+    sets_.write(1, {buffers.weights, buffers.levels, buffers.levels});
 }
 
 void TransformerPass::prepare_weights(const vk::Commands& commands) const {
@@ -67,37 +58,24 @@ void TransformerPass::prepare_weights(const vk::Commands& commands) const {
     }
 }
 
-void TransformerPass::record(const vk::Commands& commands, VkExtent2D tokens, size_t step,
-                             const Transformer::Kernel& kernel) const {
-    commands.bind(transformer_->layout_, {sets_[0]});
-    commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE, kernel.pipeline.handle());
-    dispatch(commands, tokens, step, kernel.tiling);
-}
-
-void TransformerPass::record_blocks(const vk::Commands& commands, VkExtent2D tokens,
-                                    const Transformer::Kernels& kernels) const {
-    record(commands, tokens, 0, kernels.front());
-    for (size_t step = 1; step < head_step; ++step) {
-        const BlockKind kind = transformer_steps[step].kind;
-        const Transformer::Kernel& kernel = kernels.at(static_cast<size_t>(kind));
-        commands.barrier();
-        if (kind != transformer_steps[step - 1].kind) {
-            commands.api().vkCmdBindPipeline(commands.handle(), VK_PIPELINE_BIND_POINT_COMPUTE,
-                                             kernel.pipeline.handle());
-        }
-        dispatch(commands, tokens, step, kernel.tiling);
+void TransformerPass::record(const vk::Commands& commands, VkExtent2D tokens,
+                             const Transformer::Kernels& kernels) const {
+    for (size_t step = 0; step < transformer_steps.size(); ++step) {
+        if (step > 0) commands.barrier();
+        record(commands, tokens, step, kernels.at(static_cast<size_t>(transformer_steps[step].kind)));
     }
 }
 
-void TransformerPass::dispatch(const vk::Commands& commands, VkExtent2D tokens, size_t step,
-                               const BlockTiling& tiling) const {
+void TransformerPass::record(const vk::Commands& commands, VkExtent2D tokens, size_t step,
+                             const Transformer::Kernel& kernel) const {
     const TransformerStep& plan = transformer_steps.at(step);
     const VkExtent2D size = level_size(tokens, block_shape(plan.kind).level);
     const uint32_t columns = vk::divide_up(size.width + plan.shift, glsl::WINDOW_SIDE);
     const uint32_t rows = vk::divide_up(size.height + plan.shift, glsl::WINDOW_SIDE);
-    const uint32_t workgroups = vk::divide_up(columns * rows, tiling.windows);
+    const uint32_t workgroups = vk::divide_up(columns * rows, kernel.tiling.windows);
     const uint32_t layers = vk::divide_up(workgroups, most_workgroups);
     const auto place = [&](TensorId id) { return static_cast<uint32_t>(tensor_offset(tokens, id) / group_bytes); };
+    commands.bind(transformer_->layout_, {sets_[plan.source == TensorId::tokens ? 0 : 1]});
     commands.push(transformer_->layout_, glsl::BlockConstants{.places = transformer_->places_[step],
                                                               .fragments = transformer_->fragments_[step],
                                                               .source = place(plan.source),
@@ -109,7 +87,7 @@ void TransformerPass::dispatch(const vk::Commands& commands, VkExtent2D tokens, 
                                                               .window_columns = columns,
                                                               .per_window_column = 1 / static_cast<float>(columns),
                                                               .zero = 0});
-    commands.api().vkCmdDispatch(commands.handle(), vk::divide_up(workgroups, layers), layers, 1);
+    commands.dispatch(kernel.pipeline, vk::divide_up(workgroups, layers), layers);
 }
 
 }  // namespace d4r::engine

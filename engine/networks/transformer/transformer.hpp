@@ -1,4 +1,4 @@
-// The network of preset M: features in, controls out. See docs/kernels.md.
+// The blocks of preset M. See docs/kernels.md.
 #pragma once
 
 #include "engine/base/commands.hpp"
@@ -37,30 +37,26 @@ private:
     vk::Pipeline prepare_;  ///< if the weights hold fragments
 };
 
-/// One feature's tensors, bound to the weights. Those and the Transformer outlive it.
+/// Borrowed.
+struct TransformerBuffers {
+    VkDescriptorBufferInfo weights, tokens, levels;
+};
+
+/// The blocks with one set of buffers. Those and the Transformer outlive it.
 class TransformerPass {
 public:
-    /// `level0` is in tokens, and a multiple of 32.
-    TransformerPass(const Transformer& transformer, VkExtent2D level0, const vk::Buffer& weights);
-
-    /// The buffer that holds it, at tensor_offset().
-    [[nodiscard]] const vk::Buffer& tensor(TensorId id) const { return id == TensorId::features ? features_ : levels_; }
+    TransformerPass(const Transformer& transformer, const TransformerBuffers& buffers);
 
     /// Must follow every upload of the weights, once, between barriers of the caller's.
     void prepare_weights(const vk::Commands& commands) const;
-    /// One of transformer_steps. `tokens` is `level0`, or a smaller grid. Records no barrier.
+    /// One of transformer_steps. `tokens` is a multiple of 32, for which the buffers suffice. Records no barrier.
     void record(const vk::Commands& commands, VkExtent2D tokens, size_t step, const Transformer::Kernel& kernel) const;
-    /// All steps before the head, with barriers between them.
-    void record_blocks(const vk::Commands& commands, VkExtent2D tokens, const Transformer::Kernels& kernels) const;
+    /// All steps, with barriers between them.
+    void record(const vk::Commands& commands, VkExtent2D tokens, const Transformer::Kernels& kernels) const;
 
 private:
-    /// With the set and the pipeline bound.
-    void dispatch(const vk::Commands& commands, VkExtent2D tokens, size_t step, const BlockTiling& tiling) const;
-
     const Transformer* transformer_;
-    vk::Buffer features_;
-    vk::Buffer levels_;
-    vk::DescriptorSets sets_;
+    vk::DescriptorSets sets_;  ///< for a source in the tokens, and in the levels
 };
 
 }  // namespace d4r::engine

@@ -1,4 +1,4 @@
-// One block of the transformer, with the embed, expand or merge beside it. tools/train/transformer.py has the maths;
+// One block of the transformer, with the expand or merge beside it. tools/train/transformer.py has the maths;
 // the norms' gains and the scores' scale are in the weights.
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -6,14 +6,10 @@
 #include "networks/transformer/constants.glsl"
 
 layout(constant_id = 12) const uint HEADS = 2;
-layout(constant_id = 13) const uint ENTRY = ENTRY_PLAIN;
+layout(constant_id = 13) const bool EXPANDS = false;  // then the source is the next level, and the result holds the skip
 layout(constant_id = 14) const bool MERGES = false;
 layout(constant_id = 15) const uint NEXT_CHANNELS = 96;  // of the level that it merges to or expands from
 
-const uint INPUTS = CHANNELS;
-const uint READ_CHANNELS = ENTRY == ENTRY_EMBED ? FEATURE_CHANNELS : CHANNELS;
-const bool FROM_FEATURES = ENTRY == ENTRY_EMBED;
-const bool TO_FEATURES = false;
 const uint PATCHES = TOKENS / PATCH_TOKENS;
 const uint PATCH_ROUNDS = (PATCHES * 4 + THREADS - 1) / THREADS;
 const uint WINDOW_PAIRS = WINDOW_TOKENS / 2;
@@ -106,15 +102,13 @@ void main() {
         return;
     }
     const uint warmed = warm(block.places);
-    if (ENTRY == ENTRY_EXPAND) {
+    if (EXPANDS) {
         expand_onto_skip();
-    } else if (ENTRY == ENTRY_EMBED) {
-        embed();
     } else {
         load_plain();
     }
     keep_warming(warmed);
     attend_and_feed_forward();
-    write_residual(CHANNELS);
+    write_residual();
     if (MERGES) merge();
 }

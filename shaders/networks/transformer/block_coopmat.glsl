@@ -19,25 +19,9 @@ void load_residual(uint slice) {
 }
 
 void load_plain() {
-    read_tokens(false, CHANNELS, 0);
+    read_tokens(false);
     start_weights();
     IN_TURN(slice, CHANNELS / SLICE, load_residual(slice))
-}
-
-void embed_slice(uint slice) {
-    show_slice(slice);
-    FOR_EACH(part, PARTS) {
-        FOR_EACH(row, ROWS) lefts[row] = load_left(row, part);
-        add_lefts_to_residual();
-    }
-}
-
-void embed() {
-    read_tokens(false, READ_CHANNELS, 0);
-    start_weights();
-    clear_residual();
-    IN_TURN(slice, READ_CHANNELS / SLICE, embed_slice(slice))
-    add_bias_to_residual();
 }
 
 // The tokens that a lane normalises: their groups, and their sums of squares, which then become their scales.
@@ -200,7 +184,7 @@ void expand_slice(uint slice) {
 }
 
 void expand_onto_skip() {
-    read_tokens(true, CHANNELS, 0);
+    read_tokens(true);
     load_patches();
     barrier();
     FOR_EACH(step, NEXT_COLUMNS) FOR_EACH(row, PATCH_ROWS) {

@@ -20,15 +20,6 @@ void write_state() {
     }
 }
 
-void start_state_from_bias() {
-    FOR_FRAGMENTS(slice, SLICES) {
-        const uvec4 biases = next_biases();
-        FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) FOR_FRAGMENTS(part, 2) {
-            state[window * STATE_BLOCKS + 2 * slice + part] = bias_block(biases, part);
-        }
-    }
-}
-
 uvec4 factors[FRAGMENT_WINDOWS];
 
 void add_factors_to_state() {
@@ -46,7 +37,7 @@ void add_mlp() {
     uvec4 biases = next_biases();
     [[dont_unroll]] for (uint done = 0; done < rolled(MLP_GROWTH * CHANNELS); done += SLICE) {
         start_hidden(biases);
-        add_inputs_to_hidden(CHANNELS);
+        add_inputs_to_hidden();
         biases = next_biases();
         FOR_FRAGMENTS(part, 2) {
             FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) factors[window] = activated(words_of(hidden[2 * window + part]));
@@ -76,14 +67,6 @@ void exchange(inout uvec4 even, inout uvec4 odd) {
 void start_state_from_inputs() {
     FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) FOR_FRAGMENTS(column, STATE_BLOCKS) {
         state[window * STATE_BLOCKS + column] = as_sum(inputs[window * INPUT_BLOCKS + column]);
-    }
-}
-
-void embed_inputs() {
-    start_state_from_bias();
-    FOR_FRAGMENTS(step, INPUT_BLOCKS) {
-        FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) factors[window] = inputs[window * INPUT_BLOCKS + step];
-        add_factors_to_state();
     }
 }
 
@@ -185,7 +168,7 @@ void add_head(uint head) {
     const SumFragment nothing = as_sum(uvec4(0));
     const uvec4 positions = weights[block.fragments.positions + head * FRAGMENT_LANES + fragment_lane()];
     start_hidden(uvec4(0));
-    add_inputs_to_hidden(CHANNELS);
+    add_inputs_to_hidden();
     uvec4 shares[FRAGMENT_WINDOWS];
     FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) {
         SumFragment scores = as_sum(positions);
@@ -213,18 +196,14 @@ void add_head(uint head) {
 }
 
 void run_on_fragments() {
-    read_inputs(ENTRY == ENTRY_EXPAND, READ_CHANNELS, 0);
-    if (ENTRY == ENTRY_EXPAND) read_parents();
+    read_inputs(EXPANDS);
+    if (EXPANDS) read_parents();
     const uint warmed = warm(block.fragments);
     start_queue();
-    if (ENTRY == ENTRY_EXPAND) {
+    if (EXPANDS) {
         FOR_FRAGMENTS(slice, SLICES) FOR_FRAGMENTS(y, 2) expand_onto_inputs(slice, y);
     }
-    if (ENTRY == ENTRY_EMBED) {
-        embed_inputs();
-    } else {
-        start_state_from_inputs();
-    }
+    start_state_from_inputs();
     keep_warming(warmed);
     normalise_state();
     [[dont_unroll]] for (uint head = 0; head < rolled(HEADS); ++head) add_head(head);

@@ -7,30 +7,20 @@ const uint HEAD_GROUPS = HEAD_CHANNELS / GROUP;
 uint place_in_patch() { return token_lane() % PATCH_TOKENS; }
 
 void load_residual() {
-    show_held(0, CHANNELS);
+    show_held();
     FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] = unpack_pair(tile[pair_place(token, pair)][pair_word()]);
 }
 
 void load_plain() {
     start_weights();
-    read_tokens(false, CHANNELS, 0);
+    read_tokens(false);
     load_residual();
     barrier();
 }
 
-void embed() {
-    start_weights();
-    read_tokens(false, READ_CHANNELS, 0);
-    start_layer(CHANNELS, true);
-    IN_TURN(part, READ_CHANNELS / CHANNELS, show_held(part * CHANNELS, CHANNELS); add_tile(CHANNELS, CHANNELS))
-    clear_residual();
-    add_sums_to_residual();
-    show_residual();
-}
-
 void expand_onto_skip() {
     start_weights();
-    read_tokens(true, CHANNELS, 0);
+    read_tokens(true);
     load_patches();
     const uint pitch = token_pitch(NEXT_CHANNELS);
     const uint first_output = place_in_patch() * CHANNELS;

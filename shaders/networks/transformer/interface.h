@@ -7,15 +7,7 @@ const uint PATCH_TOKENS = 4;  // merged into one token of the next level
 const uint HEAD_CHANNELS = 32;
 const uint MLP_GROWTH = 4;
 
-const uint FEATURE_CHANNELS = 128;
 const uint OUTER_CHANNELS = 64;  // of the first and the last block
-const uint FUSED_CHANNELS = 128;
-const uint CONTROL_CHANNELS = 96;
-
-// Where a block's tokens come from.
-const uint ENTRY_PLAIN = 0;
-const uint ENTRY_EMBED = 1;   // the source holds features
-const uint ENTRY_EXPAND = 2;  // the source is the next level, and the result holds the skip
 
 // The vector backends: how the products of an input and the other half's output are summed. See layers_vector.glsl.
 const uint CROSS_BY_SWIZZLE = 0;
@@ -40,7 +32,7 @@ struct WeightPlaces {
 struct BlockConstants {
     WeightPlaces places;
     WeightPlaces fragments;  // a second copy, whose patch matrices are among the others
-    uint source;             // places in the levels, in uvec4s
+    uint source;             // places in their buffers, in uvec4s
     uint result;
     uint merged;
     uint width;  // in tokens

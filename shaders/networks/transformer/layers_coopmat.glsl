@@ -8,7 +8,7 @@ const uint SUBGROUPS = THREADS / LANES;
 const uint OWN_TOKENS = TOKENS / SUBGROUPS;
 const uint ROWS = OWN_TOKENS / MATRIX_SIZE;
 const uint COLUMNS = CHANNELS / MATRIX_SIZE;
-const uint STEPS = INPUTS / MATRIX_SIZE;
+const uint STEPS = CHANNELS / MATRIX_SIZE;
 const uint PARTS = SLICE / MATRIX_SIZE;
 
 Sum residual[ROWS * COLUMNS];
@@ -53,10 +53,6 @@ Right take_weights() {
 Sum take_bias() {
     next_bias += MATRIX_VECTORS;
     return load_bias(next_bias - MATRIX_VECTORS);
-}
-
-void clear_residual() {
-    FOR_EACH(i, ROWS * COLUMNS) residual[i] = Sum(float16_t(0));
 }
 
 void add_bias_to_residual() {
@@ -152,6 +148,6 @@ void store_residual(uint slice) {
     FOR_EACH(row, ROWS) FOR_EACH(part, PARTS) store_sum(residual[row * COLUMNS + slice * PARTS + part], row, part);
 }
 
-void write_residual(uint tensor_channels) {
-    IN_TURN(slice, CHANNELS / SLICE, barrier(); store_residual(slice); barrier(); write_slice(slice, 0, tensor_channels))
+void write_residual() {
+    IN_TURN(slice, CHANNELS / SLICE, barrier(); store_residual(slice); barrier(); write_slice(slice, 0))
 }

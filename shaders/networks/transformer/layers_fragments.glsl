@@ -7,7 +7,7 @@
 #include "networks/transformer/fragments.glsl"
 
 const uint FRAGMENT_LANES = 32;
-const uint INPUT_BLOCKS = 2 * READ_CHANNELS / SLICE;
+const uint INPUT_BLOCKS = 2 * CHANNELS / SLICE;
 
 uvec4 inputs[FRAGMENT_WINDOWS * INPUT_BLOCKS];
 SumFragment hidden[FRAGMENT_WINDOWS * 2];  // one slice
@@ -56,16 +56,16 @@ uvec4 next_biases() {
 
 SumFragment bias_block(uvec4 biases, uint part) { return as_sum(block_of(biases, biases, part)); }
 
-void read_inputs(bool of_result, uint channels, uint first_block) {
+void read_inputs(bool of_result) {
     FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) {
-        const uint upper = mirrored_index(fragment_token(window, 0)) * (channels / GROUP) + lane_group();
-        const uint lower = mirrored_index(fragment_token(window, 1)) * (channels / GROUP) + lane_group();
-        FOR_FRAGMENTS(slice, channels / SLICE) {
+        const uint upper = mirrored_index(fragment_token(window, 0)) * (CHANNELS / GROUP) + lane_group();
+        const uint lower = mirrored_index(fragment_token(window, 1)) * (CHANNELS / GROUP) + lane_group();
+        FOR_FRAGMENTS(slice, CHANNELS / SLICE) {
             const uvec2 at = uvec2(upper, lower) + slice * SLICE_GROUPS;
             uvec4 groups[2];
             [[unroll]] for (uint y = 0; y < 2; ++y) groups[y] = of_result ? read_result(at[y]) : read_source(at[y]);
             [[unroll]] for (uint part = 0; part < 2; ++part) {
-                inputs[window * INPUT_BLOCKS + first_block + 2 * slice + part] = block_of(groups[0], groups[1], part);
+                inputs[window * INPUT_BLOCKS + 2 * slice + part] = block_of(groups[0], groups[1], part);
             }
         }
     }
@@ -75,8 +75,8 @@ void start_hidden(uvec4 biases) {
     FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) FOR_FRAGMENTS(part, 2) hidden[2 * window + part] = bias_block(biases, part);
 }
 
-void add_inputs_to_hidden(uint channels) {
-    FOR_FRAGMENTS(step, 2 * channels / SLICE) FOR_FRAGMENTS(part, 2) {
+void add_inputs_to_hidden() {
+    FOR_FRAGMENTS(step, INPUT_BLOCKS) FOR_FRAGMENTS(part, 2) {
         const uvec4 right = next_weights();
         FOR_FRAGMENTS(window, FRAGMENT_WINDOWS) {
             hidden[2 * window + part] = add_product(inputs[window * INPUT_BLOCKS + step], right, hidden[2 * window + part]);

@@ -143,10 +143,6 @@ void keep_sums(uint outputs) {
     FOR_EACH_PAIR(outputs) kept[token * MOST_PAIRS + pair] = pack_pair(sums[token * MOST_PAIRS + pair]);
 }
 
-void clear_residual() {
-    FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] = Pair(0);
-}
-
 void add_sums_to_residual() {
     FOR_EACH_PAIR(CHANNELS) residual[token * RESIDUAL_PAIRS + pair] += sums[token * MOST_PAIRS + pair];
 }
@@ -171,13 +167,13 @@ void show_residual() {
     barrier();
 }
 
-void show_held(uint first, uint channels) {
+void show_held() {
     barrier();
-    FOR_EACH(slice, channels / SLICE) stage_slice(first / SLICE + slice, slice * SLICE_GROUPS);
+    FOR_EACH(slice, CHANNELS / SLICE) stage_slice(slice, slice * SLICE_GROUPS);
     barrier();
 }
 
-void write_residual(uint tensor_channels) {
+void write_residual() {
     show_residual();
-    FOR_EACH(slice, CHANNELS / SLICE) write_slice(slice, slice * SLICE_GROUPS, tensor_channels);
+    FOR_EACH(slice, CHANNELS / SLICE) write_slice(slice, slice * SLICE_GROUPS);
 }

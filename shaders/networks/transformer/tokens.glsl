@@ -1,26 +1,16 @@
 // Moves a workgroup's windows between the tensors and its shared tile. A tensor is f16, [y][x][channel].
 //
 // A workgroup takes consecutive windows. Within a window, each four tokens are one 2x2 patch.
-// The kernel defines READ_CHANNELS, the most that it reads of a token, and whether its source or result is the features.
 
 layout(binding = 0) restrict readonly buffer Weights { uvec4 weights[]; };
-layout(binding = 1) restrict buffer Features { uvec4 features[]; };
+// The input stage's tokens, or the levels again. No dispatch writes its source, and a driver may have a quicker way to
+// read what it knows to be constant.
+layout(binding = 1) restrict readonly buffer Sources { uvec4 sources[]; };
 layout(binding = 2) restrict buffer Levels { uvec4 levels[]; };
 
-// No dispatch writes its source, and a driver may have a quicker way to read what it knows to be constant.
-layout(binding = 1) restrict readonly buffer SourceFeatures { uvec4 source_features[]; };
-layout(binding = 2) restrict readonly buffer SourceLevels { uvec4 source_levels[]; };
-
-uvec4 read_source(uint at) { return FROM_FEATURES ? source_features[at] : source_levels[block.source + at]; }
-uvec4 read_result(uint at) { return TO_FEATURES ? features[at] : levels[block.result + at]; }
-
-void write_result(uint at, uvec4 group) {
-    if (TO_FEATURES) {
-        features[at] = group;
-    } else {
-        levels[block.result + at] = group;
-    }
-}
+uvec4 read_source(uint at) { return sources[block.source + at]; }
+uvec4 read_result(uint at) { return levels[block.result + at]; }
+void write_result(uint at, uvec4 group) { levels[block.result + at] = group; }
 
 shared uvec4 tile[TILE_VECTORS];
 
@@ -73,14 +63,14 @@ uint moved_row(uint round) {
 }
 
 // [slice][round]. All reads are asked for before the first is waited for.
-uvec4 held[READ_CHANNELS / SLICE * ROUNDS];
+uvec4 held[CHANNELS / SLICE * ROUNDS];
 
-void read_tokens(bool of_result, uint channels, uint first_slice) {
+void read_tokens(bool of_result) {
     FOR_EACH(round, ROUNDS) {
-        const uint first = mirrored_index(moved_row(round)) * (channels / GROUP) + moved_group();
-        FOR_EACH(slice, channels / SLICE) {
+        const uint first = mirrored_index(moved_row(round)) * (CHANNELS / GROUP) + moved_group();
+        FOR_EACH(slice, CHANNELS / SLICE) {
             const uint at = first + slice * SLICE_GROUPS;
-            held[(first_slice + slice) * ROUNDS + round] = of_result ? read_result(at) : read_source(at);
+            held[slice * ROUNDS + round] = of_result ? read_result(at) : read_source(at);
         }
     }
 }
@@ -92,14 +82,14 @@ void stage_slice(uint slice, uint base) {
 }
 
 // From the tile to the result. Leaves in `held` what it wrote.
-void write_slice(uint slice, uint base, uint tensor_channels) {
+void write_slice(uint slice, uint base) {
     FOR_EACH(round, ROUNDS) {
         if (!is_token(moved_row(round))) continue;
         const ivec2 position = token_position(moved_row(round));
         const uvec4 group = tile[base + moved_row(round) * PITCH + moved_group()];
         held[slice * ROUNDS + round] = group;
         if (is_inside(position)) {
-            const uint first = (position.y * block.width + position.x) * (tensor_channels / GROUP);
+            const uint first = (position.y * block.width + position.x) * (CHANNELS / GROUP);
             write_result(first + slice * SLICE_GROUPS + moved_group(), group);
         }
     }

@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from lite import lite_network
+from table import table_network
 from networks import UNet, as_bytes
 from stages import CONTROLS, FINE_CONTROLS
 from upscaler import CONSTANTS, Inputs, Memory, judge, upscale
@@ -56,7 +56,7 @@ def test_bytes_keep_three_mantissa_bits_and_round_ties_up():
     assert as_bytes(torch.tensor([0, 1.06, 1.0625, 0.3, 1e6])).tolist() == pytest.approx([0, 1, 1.125, 0.3125, 61440])
 
 
-@pytest.mark.parametrize("make", [lambda: UNet(levels=2), lite_network])
+@pytest.mark.parametrize("make", [lambda: UNet(levels=2), table_network])
 @torch.no_grad()
 def test_a_reset_forgets_the_memory(make):
     inputs, network = frame(random_colour(), reset=True), make()

@@ -11,7 +11,7 @@ import torch
 import train
 from evaluate import bicubic
 from learner import Learner
-from lite import lite_network
+from table import table_network
 from networks import UNet
 from optimiser import Optimiser
 from scenes import Renderer
@@ -48,7 +48,7 @@ def test_augmentation_turns_samples_jitter_and_reference_together(feeder):
     assert errors == pytest.approx([errors[0]] * 8, rel=1e-3)
 
 
-@pytest.mark.parametrize("network", [functools.partial(UNet, levels=2), lite_network])
+@pytest.mark.parametrize("network", [functools.partial(UNet, levels=2), table_network])
 def test_steps_on_one_batch_lower_its_error(feeder, network):
     torch.manual_seed(0)
     feeder.fill(0)
@@ -65,7 +65,7 @@ def test_only_an_old_still_history_carries_its_gradient_to_the_next_step(feeder,
     torch.manual_seed(0)
     feeder.fill(0)
     feeder.batch.constants[..., 6], feeder.batch.constants[..., 10] = 0, still
-    learner = Learner(lite_network(), feeder.batch, 1, 0)
+    learner = Learner(table_network(), feeder.batch, 1, 0)
     learner.step(0, 1.0)
     assert learner.waiting[0][-1].any() == still
 

@@ -95,14 +95,14 @@ Model with_weights(std::vector<Layer> rows, std::mt19937& random) {
         for (uint16_t& weight : layer.weights) weight = to_half(scale * uniform(random));
         for (uint16_t& bias : layer.bias) bias = to_half(uniform(random) / 2);
     }
-    return {std::move(rows), NetworkKind::layer_table, StageKindId::lite};
+    return {std::move(rows), NetworkKind::layer_table, StageKindId::table};
 }
 
 Model layer_table(std::vector<Layer> rows, std::mt19937& random) {
-    rows.insert(rows.begin(), {.name = "embed", .inputs = 4 * glsl::LITE_FEATURES, .outputs = glsl::TOKEN_CHANNELS});
+    rows.insert(rows.begin(), {.name = "embed", .inputs = 4 * glsl::TABLE_FEATURES, .outputs = glsl::TOKEN_CHANNELS});
     rows.push_back({.name = "head",
                     .inputs = glsl::TOKEN_CHANNELS,
-                    .outputs = 4 * glsl::LITE_CONTROLS,
+                    .outputs = 4 * glsl::TABLE_CONTROLS,
                     .source = static_cast<uint32_t>(rows.size()) - 1});
     return with_weights(std::move(rows), random);
 }

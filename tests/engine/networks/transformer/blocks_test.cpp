@@ -33,7 +33,9 @@ public:
           packed_(pack_transformer(model(), packed_for.value_or(gpu_.target()))),
           transformer_(gpu_.context(), gpu_.target(), packed_),
           weights_(gpu_.upload(packed_.words)),
-          pass_(transformer_, level0, weights_) {
+          tokens_(gpu_.context(), tensor_bytes(level0, transformer_tensors.front())),
+          levels_(gpu_.context(), levels_bytes(level0)),
+          pass_(transformer_, {weights_.whole(), tokens_.whole(), levels_.whole()}) {
         gpu_.run([&](const vk::Commands& commands) { pass_.prepare_weights(commands); });
     }
 
@@ -50,16 +52,7 @@ public:
         const Tensor old_result = fill(step.result, magnitude);
         gpu_.run([&](const vk::Commands& commands) { pass_.record(commands, level0, index, kernel); });
 
-        if (step.kind == BlockKind::head) {
-            compare(step.result, apply(model(), "head", apply(model(), "fuse", concatenate(source, old_result))));
-            return;
-        }
-        Tensor input = source;
-        if (shape.entry == glsl::ENTRY_EMBED) {
-            input = apply(model(), "embed", source);
-        } else if (shape.expands()) {
-            input = spread_patches(apply(model(), shape.patch_layer, source), old_result);
-        }
+        const Tensor input = shape.expands ? spread_patches(apply(model(), shape.patch_layer, source), old_result) : source;
         const Tensor result = run_block(model(), step.name, step.shift, input);
         compare(step.result, result);
         if (step.merged) {
@@ -70,6 +63,8 @@ public:
 private:
     static constexpr VkExtent2D level0{32, 16};
 
+    [[nodiscard]] const vk::Buffer& buffer_of(TensorId id) const { return id == TensorId::tokens ? tokens_ : levels_; }
+
     Tensor fill(TensorId id, float magnitude) {
         const TensorShape shape = transformer_tensors.at(static_cast<size_t>(id));
         Tensor tensor = random_tensor(level_size(level0, shape.level), shape.channels, random_);
@@ -79,13 +74,13 @@ private:
         const vk::Buffer staged = gpu_.upload(to_halves(tensor));
         const VkBufferCopy region{0, tensor_offset(level0, id), staged.size()};
         gpu_.run([&](const vk::Commands& commands) {
-            commands.api().vkCmdCopyBuffer(commands.handle(), staged.handle(), pass_.tensor(id).handle(), 1, &region);
+            commands.api().vkCmdCopyBuffer(commands.handle(), staged.handle(), buffer_of(id).handle(), 1, &region);
         });
         return tensor;
     }
 
     void compare(TensorId id, const Tensor& expected) const {
-        const std::vector<uint16_t> buffer = gpu_.download<uint16_t>(pass_.tensor(id));
+        const std::vector<uint16_t> buffer = gpu_.download<uint16_t>(buffer_of(id));
         const auto halves = std::span(buffer).subspan(tensor_offset(level0, id) / sizeof(uint16_t));
         const size_t channels = transformer_tensors.at(static_cast<size_t>(id)).channels;
         // Half precision leaves a few thousandths. One wrong weight, key or token is tenths.
@@ -105,23 +100,21 @@ private:
     Gpu gpu_;
     TransformerWeights packed_;
     Transformer transformer_;
-    vk::Buffer weights_;
+    vk::Buffer weights_, tokens_, levels_;
     TransformerPass pass_;
     std::mt19937 random_{2};
 };
 
 constexpr size_t first_middle = 2;
+constexpr size_t last_step = transformer_steps.size() - 1;
 
 constexpr auto emulated_block = std::to_array<uint32_t>({
 #include "emulated_block.inc"
 });
-constexpr auto emulated_head = std::to_array<uint32_t>({
-#include "emulated_head.inc"
-});
 
 }  // namespace
 
-TEST_CASE("every block and the head match plain code") {
+TEST_CASE("every block matches plain code") {
     const Backend backend = GENERATE(from_range(all_backends));
     DYNAMIC_SECTION(backend_name(backend)) {
         Rig rig({backend});
@@ -142,7 +135,7 @@ TEST_CASE("every block and the head match plain code") {
 // Rolled, and on one block each, for the sake of a software driver.
 TEST_CASE("the tilings of real GPUs match plain code") {
     const auto [backend, step] =
-        GENERATE(std::pair(Backend::fp16, head_step - 1), std::pair(Backend::coopmat, size_t{0}));
+        GENERATE(std::pair(Backend::fp16, last_step), std::pair(Backend::coopmat, size_t{0}));
     Rig rig({backend});
     Target real = rig.gpu().target();
     if (real.has_matrices()) real.matrix = MatrixShape::cube(glsl::WINDOW_TOKENS);
@@ -164,7 +157,7 @@ TEST_CASE("other GPUs' tilings and subgroups match plain code", "[widths]") {
     Rig rig(posing_as(other, backend));
     const BlockTable table =
         transformer_table(rig.gpu().target(), gpu_family(other.driver), rig.gpu().context().limits());
-    for (const size_t step : {size_t{0}, head_step - 2, head_step}) {
+    for (const size_t step : {size_t{0}, last_step - 1}) {
         const BlockKind kind = transformer_steps.at(step).kind;
         BlockTiling tiling = table.at(static_cast<size_t>(kind));
         tiling.rolled = true;
@@ -178,20 +171,19 @@ TEST_CASE("every way to sum the crossed products matches plain code") {
         GENERATE(std::pair(glsl::CROSS_IN_OWN_SUMS, true), std::pair(glsl::CROSS_BY_FLIPS, false));
     const BlockTiling tiling{
         .windows = 1, .lane_tokens = 4, .output_lanes = 16, .crossing = crossing, .buffered = buffered, .rolled = true};
-    rig.check(head_step, rig.transformer().build(BlockKind::head, tiling));
+    rig.check(first_middle, rig.transformer().build(BlockKind::middle, tiling));
 }
 
 TEST_CASE("the kernels on fragments match plain code") {
     const Target nvidia = make_target({true, true, 32, MatrixShape::cube(16)}, Backend::coopmat);
     Rig rig({Backend::coopmat}, nvidia);
     const BlockTable table = transformer_table(nvidia, GpuFamily::nvidia, rig.gpu().context().limits());
-    for (const size_t step : {size_t{0}, size_t{1}, first_middle, head_step - 2, head_step - 1, head_step}) {
+    for (const size_t step : {size_t{0}, size_t{1}, first_middle, last_step - 1, last_step}) {
         const BlockKind kind = transformer_steps.at(step).kind;
         const BlockTiling tiling = table.at(static_cast<size_t>(kind));
         REQUIRE(tiling.fragments);
-        const std::span spirv = step == head_step ? std::span<const uint32_t>(emulated_head) : emulated_block;
         rig.check(step, {tiling, vk::Pipeline(rig.transformer().layout(),
-                                              {.spirv = spirv, .constants = shader_constants(kind, tiling, nvidia)})});
+                                              {.spirv = emulated_block, .constants = shader_constants(kind, tiling, nvidia)})});
     }
 }
 

@@ -1,17 +1,14 @@
-emulated_fragments = []
-foreach name, source : transformer_sources
-  emulated_fragments += custom_target(
-    input: source,
-    output: 'emulated_' + name + '.inc',
-    depfile: 'emulated_' + name + '.d',
-    command: [
-      glslc,
-      ['-O', '-mfmt=num', '--target-env=vulkan1.2', '-MD', '-MF', '@DEPFILE@', '-DHALVES', '-DMATRICES', '-DFRAGMENTS'],
-      ['-I' + meson.current_source_dir() / 'emulation', '-I' + meson.project_source_root() / 'shaders'],
-      ['@INPUT@', '-o', '@OUTPUT@'],
-    ],
-  )
-endforeach
+emulated_fragments = custom_target(
+  input: transformer_block,
+  output: 'emulated_block.inc',
+  depfile: 'emulated_block.d',
+  command: [
+    glslc,
+    ['-O', '-mfmt=num', '--target-env=vulkan1.2', '-MD', '-MF', '@DEPFILE@', '-DHALVES', '-DMATRICES', '-DFRAGMENTS'],
+    ['-I' + meson.current_source_dir() / 'emulation', '-I' + meson.project_source_root() / 'shaders'],
+    ['@INPUT@', '-o', '@OUTPUT@'],
+  ],
+)
 
 test(
   'transformer',

@@ -31,7 +31,7 @@ TEST_CASE("the shipped model has the layers of the transformer") {
 }
 
 TEST_CASE("the blocks have their levels and shifts") {
-    constexpr std::array<std::pair<uint32_t, uint32_t>, head_step> table{
+    constexpr std::array<std::pair<uint32_t, uint32_t>, transformer_steps.size()> table{
         {{0, 2}, {1, 2}, {2, 2}, {2, 0}, {2, 2}, {2, 0}, {2, 2}, {2, 0}, {1, 0}, {0, 0}}};
     for (size_t i = 0; i < table.size(); ++i) {
         CHECK(std::pair(block_shape(transformer_steps[i].kind).level, transformer_steps[i].shift) == table[i]);

@@ -266,7 +266,8 @@ DEVICE Clock clock_at(const Request& request, int frame) {
 DEVICE bool direct_shot(const Request& request, int width, int height, Shot& shot) {
     const unsigned clip = hash(unsigned(request.seed), 0u);
     const int frame = request.frame;
-    const bool eventful = !request.still && request.loop == 0 && unsigned(request.seed) >= FIRST_TRAINING_SEED;
+    const bool creeps = request.effects & EFFECT_CREEPING;
+    const bool eventful = !request.still && !creeps && request.loop == 0 && unsigned(request.seed) >= FIRST_TRAINING_SEED;
     const int take_length = 48 + pick(clip, "take length", 100),
               into_takes = frame + take_length - 6 - pick(clip, "first cut", 40);
     const int take = eventful && chance(clip, "cuts", .12f) ? into_takes / take_length : 0;
@@ -284,7 +285,6 @@ DEVICE bool direct_shot(const Request& request, int width, int height, Shot& sho
     if (shot.effects & EFFECT_UNJITTERED) shot.jitter_x = shot.jitter_y = 0.f;
     choose_framing(shot.seed, float(width), float(height), shot.lens, shot.rig);
     choose_movement(shot.seed, shot.lens, is_town(shot.seed), shot.rig);
-    const bool creeps = shot.effects & EFFECT_CREEPING;
     if (creeps) {
         shot.rig.pace = shot.rig.speed = shot.rig.wobble = 0.f;
         shot.rig.pan = log_uniform(shot.seed, "creep", .008f, .08f) / (TAU * shot.lens.focal);

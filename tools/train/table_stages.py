@@ -1,4 +1,4 @@
-"""Preset lite's stages: those of stages.py, less what costs most for the least picture.
+"""A layer table's stages: those of stages.py, less what costs most for the least picture.
 
 The input stage follows no missed surface, and looks at the quad's history as a whole. The filter of the samples has no
 slant, which makes it separable, and leaves out the history's detail, which saves nine reads.
@@ -6,12 +6,15 @@ slant, which makes it separable, and leaves out the history's detail, which save
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kernel import Buffer
 from stages import (
     PIXELS,
     RGB,
     Blender,
     Blending,
+    Colour,
     Comparison,
     Frame,
     Surface,
@@ -72,6 +75,16 @@ def gaussian(offset: Value, control: Value) -> dict[int, Value]:
     return {i: scale * weight for i, weight in weights.items()}
 
 
+def filter_separably(window: Window, narrow: Sequence[Value]) -> list[Colour]:
+    """For each pixel."""
+    across, down = ([gaussian(offset, narrow[axis]) for offset in window.offsets[axis]] for axis in (0, 1))
+    rows = [
+        {j: [total([weights[i] * window.samples[i, j][c] for i in OFFSETS]) for c in RGB] for j in OFFSETS}
+        for weights in across
+    ]
+    return [[total([down[j][tap] * rows[i][tap][c] for tap in OFFSETS]) for c in RGB] for i, j in PIXELS]
+
+
 def reconstruct(
     x: Value,
     y: Value,
@@ -92,11 +105,5 @@ def reconstruct(
 
     warped = warp(window, history, motion, sharpen)
     blender = Blender(window, warped, trust, Blending(decay, gain, outlier, restrain, doubt, prior))
-    across, down = ([gaussian(offset, narrow[axis]) for offset in window.offsets[axis]] for axis in (0, 1))
-    rows = [
-        {j: [total([weights[i] * window.samples[i, j][c] for i in OFFSETS]) for c in RGB] for j in OFFSETS}
-        for weights in across
-    ]
-    for n, (i, j) in enumerate(PIXELS):
-        fresh = [total([down[j][tap] * rows[i][tap][c] for tap in OFFSETS]) for c in RGB]
-        new_history.put(2 * x + i, 2 * y + j, blender.texel(*blender.blend(n, fresh, keep[n])))
+    for n, fresh in enumerate(filter_separably(window, narrow)):
+        new_history.put(*window.place(n), blender.texel(*blender.blend(n, fresh, keep[n])[:2]))

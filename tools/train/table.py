@@ -1,9 +1,9 @@
-"""Preset lite's layer table. Any other table that docs/formats.md allows runs in the engine as it is."""
+"""An example of a layer table. Any other that docs/formats.md allows runs in the engine as it is."""
 
 from __future__ import annotations
 
 from layers import CONDITIONS, TOKEN_CHANNELS, Activation, Kind, LayerNetwork, Row
-from lite_stages import CONTROLS, FEATURES
+from table_stages import CONTROLS, FEATURES
 
 ROWS = (
     Row("embed", 4 * FEATURES, TOKEN_CHANNELS, activation=Activation.NONE),
@@ -18,5 +18,5 @@ ROWS = (
 )
 
 
-def lite_network() -> LayerNetwork:
+def table_network() -> LayerNetwork:
     return LayerNetwork(ROWS)

@@ -1,0 +1,133 @@
+"""Preset lite: a network that sees one quad alone, so that a single dispatch runs the whole frame.
+
+It has few weights, and would spend most of them on telling where the new sample lies. So each quad is mirrored until
+that is right of and below its centre.
+"""
+
+from __future__ import annotations
+
+from kernel import Buffer
+from networks import Conv
+from stages import (
+    PIXELS,
+    RGB,
+    Blender,
+    Blending,
+    Colour,
+    Comparison,
+    Frame,
+    Surface,
+    Window,
+    choose_motion,
+    luma,
+    quad_in_picture,
+    resampling_loss,
+    squash,
+    warp,
+)
+from torch import Tensor, nn
+from tracing import Value, clamp, maximum, mix, quantise, sigmoid, sqrt, total
+
+FEATURES, FIRST, SECOND, CONTROLS = 32, 24, 24, 20
+SEEN_TAPS = (-1, -1), (0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)
+
+
+class Direct(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.first, self.second = Conv(FEATURES, FIRST, gain=1.3), Conv(FIRST, SECOND, gain=1.3)
+        self.head = Conv(SECOND, CONTROLS, relu=False, gain=0.1)
+
+    def forward(self, features: Tensor) -> Tensor:
+        controls: Tensor = self.head(self.second(self.first(features.unflatten(3, (4, -1)))))
+        return controls.flatten(3)
+
+
+def describe(
+    x: Value,
+    y: Value,
+    constants: Buffer,
+    colour: Buffer,
+    geometry: Buffer,
+    history: Buffer,
+    state: Buffer,
+    old_guide: Buffer,
+    features: Buffer,
+    guide: Buffer,
+) -> None:
+    """Of the past it takes the history and two channels of state. The engine keeps no guide."""
+    frame = Frame(constants)
+    window = Window(frame, quad_in_picture(frame, x, y), colour, mirrored=True)
+    past = Comparison(window, Surface(*choose_motion(window, geometry)), history, state, old_guide)
+    guide.put(x, y, past.guide)
+
+    darkest, brightest = luma(window.low), luma(window.high)
+    middle = 0.5 * (darkest + brightest)
+    noise = 0.08 * sqrt(middle + 1e-3)  # a contrast that hardly shows
+    gain = 2 / (brightest - darkest + noise)
+    old_gain, error = past.valid * gain, past.error
+    olds = [history.sample(*window.moved(past.was, (i - 0.5, j - 0.5))) for i, j in PIXELS]
+    nears = [window.nearest(pixel, window.samples)[0] for pixel in PIXELS]
+    mean = [0.25 * total([old[c] for old in olds]) for c in RGB]
+    surprise = squash(old_gain * luma(error))
+    features.put_row(
+        [
+            *(clamp(old_gain * (luma(old) - middle), -3, 3) for old in olds),
+            *(clamp(old_gain * (luma(near) - luma(old)), -3, 3) for near, old in zip(nears, olds, strict=True)),
+            *(3 * squash(4 * past.valid * old[3]) - 1 for old in olds),
+            *(gain * (luma(window.samples[tap]) - middle) for tap in SEEN_TAPS),
+            *(8 * offset - 2 for offset in window.offset),
+            3 * surprise,
+            3 * squash(old_gain * (abs(error[0] - error[1]) + abs(error[2] - error[1]))),
+            4 * squash(old_gain * total([abs(mean[c] - clamp(mean[c], window.low[c], window.high[c])) for c in RGB])),
+            3 * squash(past.split),
+            4 * abs(surprise) - 1,
+            2 - 2 * gain * noise,
+            4 * (resampling_loss(past.guide[0])[0] + resampling_loss(past.guide[1])[0]) - 1,
+            3 - 3 * past.trust,
+            *past.state[:2],
+            4 * frame.step[0] - 2,
+            50 * noise - 2,
+        ]
+    )
+
+
+def bilinear(window: Window) -> list[Colour]:
+    """The samples at each pixel's place."""
+
+    def tent(offset: Value) -> dict[int, Value]:
+        return {-1: maximum(offset, 0), 0: 1 - abs(offset), 1: maximum(-offset, 0)}
+
+    across, down = ([tent(offset) for offset in offsets] for offsets in window.offsets)
+    rows = [{j: [total([w * window.samples[i, j][c] for i, w in taps.items()]) for c in RGB] for j in down[0]} for taps in across]
+    return [[total([w * rows[i][tap][c] for tap, w in down[j].items()]) for c in RGB] for i, j in PIXELS]
+
+
+def reconstruct(
+    x: Value,
+    y: Value,
+    constants: Buffer,
+    colour: Buffer,
+    history: Buffer,
+    guide: Buffer,
+    head: Buffer,
+    new_history: Buffer,
+    new_state: Buffer,
+    output: Buffer,
+) -> None:
+    window = Window(Frame(constants), (x, y), colour, mirrored=True)
+    *motion, _, trust = guide.fetch(x, y)
+    row = head.row()
+    keep, correction, blending = row[0:4], row[4:8], Blending(*row[8:14])
+    sharpen, detail, narrow, crispness, *state = row[14:]
+    new_state.put(x, y, [*(quantise(squash(s), 127) for s in state), 0, 0])
+
+    warped = warp(window, history, motion, (sharpen, sharpen))
+    blender = Blender(window, warped, trust, blending)
+    # The history keeps its fine detail as far as it is moved by the middle sample's difference from it.
+    detail, expected = trust * sigmoid(detail), history.sample(*window.in_history((0, 0), motion))
+    for n, filtered in enumerate(bilinear(window)):
+        moved = [warped[n].colour[c] + window.samples[0, 0][c] - expected[c] for c in RGB]
+        blended = blender.blend(n, [mix(filtered[c], moved[c], detail) for c in RGB], keep[n])
+        new_history.put(*window.place(n), blender.texel(blended.colour, blended.weight))
+        output.put(*window.place(n), blender.shown(n, blended, correction[n], crispness))
