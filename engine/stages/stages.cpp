@@ -77,7 +77,6 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upsca
                                      .token_channels = kind_->embed.outputs,
                                      .looks_again = !weights_.constants.empty(),
                                      .state_in_guide = kind_->has_state_in_guide,
-                                     .free_swizzles = gpu_family(layout_.context().properties().driver) == GpuFamily::amd,
                                      .embed_weights = weights_.embed,
                                      .hidden_weights = weights_.hidden,
                                      .head_weights = weights_.head};

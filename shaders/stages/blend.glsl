@@ -14,10 +14,12 @@ layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 // tools/train/stages.py says what each does.
 struct Controls {
     Four keep;  // for each pixel
-    Real decay, gain, outlier;
+    Real decay, gain, spread;
     float detail;  // after its sigmoid, and times the trust
     Pair sharpen;
-    Real restrain, doubt, prior;
+    Real restrain, prior;
+    bool compares;  // each pixel's nearest sample with its history, for these two
+    Real outlier, doubt;
     // Of what is shown, but not of the history.
     bool corrects;
     Four correction;  // for each pixel
@@ -90,10 +92,11 @@ Shares weigh(Quad quad, Controls controls, Four gaps, Four distances) {
     const Real trust = Real(quad.trust);
     const Four gap = trust * abs(gaps);
     const Four mismatch = Real(4) * gap / (gap + Real(luma(quad.range.high.rgb) - luma(quad.range.low.rgb) + 0.02));
-    const Four keep = trust * sigmoid(controls.keep + Real(3) + controls.doubt * mismatch);
+    const Four keep = trust * sigmoid(controls.compares ? controls.keep + Real(3) + controls.doubt * mismatch : controls.keep + Real(3));
+    const Four gain = controls.gain + (controls.compares ? (controls.outlier - Real(1)) * mismatch : controls.spread * distances);
     const Four before = Four(quad.reads[0].a, quad.reads[1].a, quad.reads[2].a, quad.reads[3].a);
     const Four gathered = Real(MAX_WEIGHT * sigmoid(controls.decay + 3.0)) * before * keep;
-    const Four added = exp2(min(controls.gain + (controls.outlier - Real(1)) * mismatch, Real(3)) - Real(FALLOFF) * distances);
+    const Four added = exp2(min(gain, Real(3)) - Real(FALLOFF) * distances);
     const Real prior = exp2(clamp(controls.prior + Real(1), Real(-6), Real(5)));
     return Shares(keep, added / (gathered + added + prior), clamp((gathered + added) * Real(1 / MAX_WEIGHT), Real(0), Real(1)));
 }

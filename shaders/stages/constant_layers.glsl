@@ -26,19 +26,13 @@ void set_channels(uint first, Four values) {
 
 Four get_channels(uint first) { return Four(channels[first / 2], channels[first / 2 + 1]); }
 
-#ifdef HALVES
-Pair flip(Pair pair) { return FREE_SWIZZLES ? pair.yx : flipped(pack_pair(pair)); }
-#else
-Pair flip(Pair pair) { return pair.yx; }
-#endif
-
 // Returns where the next layer's weights begin. A pair of outputs takes each pair of inputs as it lies and then flipped,
 // so that no FMA repeats half an operand and no sum needs its halves added.
 uint run_layer(uint inputs, uint outputs, bool relu, uint first) {
     Pair sums[MOST_PAIRS];
     [[unroll]] for (uint n = 0; n < outputs / 2; ++n) sums[n] = unpack_pair(weight_words[first + n]);
     [[unroll]] for (uint i = 0; i < inputs; ++i) {
-        const Pair value = i % 2 == 0 ? channels[i / 2] : flip(channels[i / 2]);
+        const Pair value = i % 2 == 0 ? channels[i / 2] : channels[i / 2].yx;
         [[unroll]] for (uint n = 0; n < outputs / 2; ++n) {
             sums[n] = fma(value, unpack_pair(weight_words[first + (i + 1) * outputs / 2 + n]), sums[n]);
         }

@@ -1,13 +1,14 @@
 #version 450
 // Preset lite's whole frame: each thread describes its quad, runs three small layers on that, and blends.
 // tools/train/direct.py explains it.
+#define VECTORS_BESIDE_SAMPLES THREADS
 
 #include "stages/stage.glsl"
 #include "stages/window.glsl"
 #include "stages/past.glsl"
 #include "stages/blend.glsl"
 
-#define EACH_WEIGHT(f) FIVE_HUNDRED(f, weight_a, 0) FIVE_HUNDRED(f, weight_b, 500)
+#define EACH_WEIGHT(f) FIVE_HUNDRED(f, weight_a, 0) HUNDRED(f, weight_b, 500) HUNDRED(f, weight_c, 600) HUNDRED(f, weight_d, 700)
 const uint MOST_PAIRS = DIRECT_FEATURES / 2;
 #include "stages/constant_layers.glsl"
 
@@ -44,8 +45,6 @@ vec3[4] interpolate_samples(Window window, Range range) {
 
 float tap_luma(Window window, int x, int y) { return luma(window_sample(window, ivec2(x, y)).rgb); }
 
-Four limited(Four x) { return clamp(x, Real(-3), Real(3)); }
-
 // `error` is the middle sample less what the history expects of it.
 void describe(Quad quad, Past past, Surface surface, vec3 error) {
     const Window window = quad.window;
@@ -55,13 +54,9 @@ void describe(Quad quad, Past past, Surface surface, vec3 error) {
     const float scale = 2 / (brightest - darkest + noise);
     const Real gain = Real(scale), old_gain = past.valid ? gain : Real(0);
 
-    vec4 olds, nears;
-    [[unroll]] for (uint n = 0; n < 4; ++n) {
-        float distance;
-        olds[n] = luma(quad.reads[n].rgb);
-        nears[n] = luma(nearest_sample(window, pixel_of(n), distance).rgb);
-    }
-    const Four shapes = Four(olds) - Real(middle);
+    const Four olds = Four(luma(quad.reads[0].rgb), luma(quad.reads[1].rgb), luma(quad.reads[2].rgb), luma(quad.reads[3].rgb));
+    Four lacking = Real(1) - Real(past.valid) * Four(quad.reads[0].a, quad.reads[1].a, quad.reads[2].a, quad.reads[3].a);
+    lacking *= lacking;
     const Four corner = Four(tap_luma(window, -1, -1), tap_luma(window, 0, -1), tap_luma(window, -1, 0), tap_luma(window, 0, 0));
     const Four beyond = Four(tap_luma(window, 1, 0), tap_luma(window, 0, 1), 0, 0);
     const vec3 mean = 0.25 * (quad.reads[0].rgb + quad.reads[1].rgb + quad.reads[2].rgb + quad.reads[3].rgb);
@@ -70,14 +65,29 @@ void describe(Quad quad, Past past, Surface surface, vec3 error) {
                                                     outside.r + outside.g + outside.b, 0).xyz, min(surface.split, 1024)));
     const vec2 blur = fract(past.motion) * (1 - fract(past.motion));
 
-    set_channels(0, limited(old_gain * shapes));
-    set_channels(4, limited(old_gain * (Four(nears) - Four(olds))));
-    set_channels(8, gathered_features(quad.reads, past.valid));
-    set_channels(12, gain * (corner - Real(middle)));
-    set_channels(16, Four(gain * (beyond.xy - Real(middle)), Real(8) * Pair(window.offset) - Real(2)));
-    set_channels(20, Four(3, 3, 4, 3) * doubts);
-    set_channels(24, Four(4, -2, 4, -3) * Four(abs(doubts.x), scale * noise, blur.x + blur.y, past.trust) + Four(-1, 2, -1, 3));
-    set_channels(28, Four(2, 2, 4, 50) * Four(past.state.xy, frame.step.x, noise) + Four(0, 0, -2, -2));
+    set_channels(0, clamp(old_gain * (olds - Real(middle)), Real(-3), Real(3)));
+    set_channels(4, Real(1.5) - Real(2.5) * lacking * lacking);
+    set_channels(8, gain * (corner - Real(middle)));
+    set_channels(12, Four(gain * (beyond.xy - Real(middle)), Real(8) * Pair(window.offset) - Real(2)));
+    set_channels(16, Four(3, 3, 4, 3) * doubts);
+    set_channels(20, Four(4, -2, 4, -3) * Four(abs(doubts.x), scale * noise, blur.x + blur.y, past.trust) + Four(-1, 2, -1, 3));
+    set_channels(24, Four(2, 2, 4, 50) * Four(past.state.xy, frame.step.x, noise) + Four(0, 0, -2, -2));
+}
+
+// Four channels become their mean over the quad's token, and four that over the same quad of 2x2 tokens.
+void share_channels() {
+    const uint thread = gl_LocalInvocationIndex;
+    tile[SAMPLE_VECTORS + thread] = pack_group(get_channels(0), get_channels(4));
+    barrier();
+    const uint first_near = SAMPLE_VECTORS + (thread & ~3u);
+    const uint first_far = SAMPLE_VECTORS + (thread & ~(4 + 4 * TILE_WIDTH));
+    Four near = unpack_four(tile[first_near].xy), far = unpack_four(tile[first_far].zw);
+    [[unroll]] for (uint n = 1; n < 4; ++n) {
+        near += unpack_four(tile[first_near + n].xy);
+        far += unpack_four(tile[first_far + n % 2 * 4 + n / 2 * 4 * TILE_WIDTH].zw);
+    }
+    set_channels(0, Real(0.25) * near);
+    set_channels(4, Real(0.25) * far);
 }
 
 void main() {
@@ -99,13 +109,14 @@ void main() {
     filter_samples(quad.window);
     describe(quad, past, surface, error);
     const uint second = run_layer(DIRECT_FEATURES, DIRECT_FIRST, true, 0);
+    share_channels();
     run_layer(DIRECT_SECOND, DIRECT_CONTROLS, false, run_layer(DIRECT_FIRST, DIRECT_SECOND, true, second));
 
-    const Four weights = get_channels(8), others = get_channels(12), last = get_channels(16);
-    if (quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(Four(last.zw, 0, 0))));
-    const float detail = past.trust * sigmoid(float(others.w));
-    const Controls controls = Controls(get_channels(0), weights.x, weights.y, weights.z, detail, others.zz, weights.w,
-                                       others.x, others.y, true, get_channels(4), last.y);
+    const Four weights = get_channels(8), others = get_channels(12);
+    if (quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(Four(channels[8], 0, 0))));
+    const float detail = past.trust * sigmoid(float(others.z));
+    const Controls controls = Controls(get_channels(0), weights.x, weights.y, weights.z, detail, others.yy, weights.w, others.x,
+                                       false, Real(0), Real(0), true, get_channels(4), others.w);
     vec4 filtered[] = bilinear;
     [[unroll]] for (uint n = 0; n < 4; ++n) filtered[n].rgb = mix(filtered[n].rgb, error, detail);
     barrier();  // keeps the compiler from starting the warp's reads while the layers are in registers

@@ -48,9 +48,9 @@ void blend_fully(Quad quad, uvec4 groups[FINE_CONTROLS / GROUP], bool corrects) 
     const Four third = unpack_four(groups[1].xy), last = unpack_four(groups[1].zw);
     if (!STATE_IN_GUIDE && quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(last)));
     const Controls controls =
-        Controls(corrects ? first.w + unpack_four(groups[2].xy) : first.wwww, second.x, second.y, second.z,
-                 quad.trust * sigmoid(float(second.w)), third.xx, third.y, third.z, third.w, corrects, unpack_four(groups[2].zw),
-                 STATE_IN_GUIDE ? last.w : Real(0));
+        Controls(corrects ? first.w + unpack_four(groups[2].xy) : first.wwww, second.x, second.y, Real(0),
+                 quad.trust * sigmoid(float(second.w)), third.xx, third.y, third.w, true, second.z, third.z, corrects,
+                 unpack_four(groups[2].zw), STATE_IN_GUIDE ? last.w : Real(0));
     vec4 filtered[4];
     filter_samples(quad.window, centre_in_history(quad), first, controls.detail, filtered);
     blend_quad(quad, controls, filtered);

@@ -8,10 +8,10 @@ const uint CONTROLS = 16;       // for each quad, with its recurrent state
 const uint FINE_CONTROLS = 24;  // with two more for each pixel
 const uint TABLE_FEATURES = 16;
 const uint TABLE_CONTROLS = 16;
-const uint DIRECT_FEATURES = 32;
+const uint DIRECT_FEATURES = 28;
 const uint DIRECT_FIRST = 24;  // channels of the hidden layers
-const uint DIRECT_SECOND = 24;
-const uint DIRECT_CONTROLS = 20;
+const uint DIRECT_SECOND = 20;
+const uint DIRECT_CONTROLS = 18;
 const uint EMBED_CHUNK = 16;  // of a quad's features, which are embedded a chunk at a time
 const uint TOKEN_CHANNELS = 16;
 const uint DECODED_CHANNELS = 32;
@@ -32,10 +32,9 @@ struct StageShape {
     uint token_channels;
     uint looks_again;
     uint state_in_guide;
-    uint free_swizzles;
     uint embed_weights, hidden_weights, head_weights;  // places in the weights
 };
-const uint FIRST_WEIGHT_CONSTANT = 16;  // from here each is a pair of weights, for layers that a thread runs alone
+const uint FIRST_WEIGHT_CONSTANT = 15;  // from here each is a pair of weights, for layers that a thread runs alone
 
 // From this many render pixels for each output pixel, the stages need a larger tile of samples. It costs occupancy,
 // so they have pipelines with and without it.

@@ -18,10 +18,9 @@ layout(constant_id = 8) const bool UPSCALE_ALPHA = false;
 layout(constant_id = 9) const uint EMBEDDED_CHANNELS = TOKEN_CHANNELS;
 layout(constant_id = 10) const bool LOOKS_AGAIN = false;
 layout(constant_id = 11) const bool STATE_IN_GUIDE = false;
-layout(constant_id = 12) const bool FREE_SWIZZLES = false;
-layout(constant_id = 13) const uint EMBED_WEIGHTS = 0;
-layout(constant_id = 14) const uint HIDDEN_WEIGHTS = 0;
-layout(constant_id = 15) const uint HEAD_WEIGHTS = 0;
+layout(constant_id = 12) const uint EMBED_WEIGHTS = 0;
+layout(constant_id = 13) const uint HIDDEN_WEIGHTS = 0;
+layout(constant_id = 14) const uint HEAD_WEIGHTS = 0;
 
 const uint TOKENS = TILE_WIDTH * TILE_ROWS;
 const uint THREADS = 4 * TOKENS;
@@ -43,7 +42,11 @@ layout(set = 0, binding = BIND_EXPOSURE) uniform FrameExposure { Exposure exposu
 layout(set = 0, binding = BIND_OLD_HISTORY) uniform sampler2D old_history;
 layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 
-shared uvec4 tile[SAMPLE_VECTORS > TOKEN_VECTORS ? SAMPLE_VECTORS : TOKEN_VECTORS];
+#ifndef VECTORS_BESIDE_SAMPLES
+#define VECTORS_BESIDE_SAMPLES 0
+#endif
+const uint BUSY_VECTORS = SAMPLE_VECTORS + VECTORS_BESIDE_SAMPLES;
+shared uvec4 tile[BUSY_VECTORS > TOKEN_VECTORS ? BUSY_VECTORS : TOKEN_VECTORS];
 
 bool has(uint flag) { return (frame.flags & flag) != 0; }
 

@@ -62,8 +62,8 @@ void main() {
     const Pair second[] = unpack_group(tile[quad_groups(TABLE_CONTROLS) + 1]);
     barrier();
     if (quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(Four(second[3], 0, 0))));
-    const Controls controls = Controls(Four(first[1], first[2]), first[3].x, first[3].y, second[0].x, 0, second[1],
-                                       second[0].y, second[2].x, second[2].y, false, Four(0), Real(0));
+    const Controls controls = Controls(Four(first[1], first[2]), first[3].x, first[3].y, Real(0), 0, second[1], second[0].y,
+                                       second[2].y, true, second[0].x, second[2].x, false, Four(0), Real(0));
     quad.window = finish_patch(samples, quad.place);
     quad.range = window_range(quad.window);
     blend_quad(quad, controls, filter_separably(quad.window, first[0]));

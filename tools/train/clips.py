@@ -124,7 +124,7 @@ class Stored:
 def random_clip(draw: random.Random, ratio: float, creeping: bool) -> Clip:
     kind, share = 1 if creeping else draw.random(), draw.choice((0, 0, 0.2, 0.3, 0.45))
     effects = Effect.CREEPING if creeping else Effect.NONE
-    for effect, chance in (*((effect, share) for effect in MODERN), (Effect.UNJITTERED, 0.1 if kind < 0.05 else 0.015)):
+    for effect, chance in (*((effect, share) for effect in MODERN), (Effect.UNJITTERED, 0.15 if kind < 0.05 else 0.025)):
         if draw.random() < chance:
             effects |= effect
     seed, hdr = draw.randrange(FIRST_TRAINING_SEED, 1 << 24), draw.random() < 0.85

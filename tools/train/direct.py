@@ -1,11 +1,13 @@
 """Preset lite: a network that sees one quad alone, so that a single dispatch runs the whole frame.
 
 It has few weights, and would spend most of them on telling where the new sample lies. So each quad is mirrored until
-that is right of and below its centre.
+that is right of and below its centre. It learns of its surroundings from eight channels that neighbours average.
 """
 
 from __future__ import annotations
 
+import torch
+import torch.nn.functional as F
 from kernel import Buffer
 from networks import Conv
 from stages import (
@@ -28,19 +30,25 @@ from stages import (
 from torch import Tensor, nn
 from tracing import Value, clamp, maximum, mix, quantise, sigmoid, sqrt, total
 
-FEATURES, FIRST, SECOND, CONTROLS = 32, 24, 24, 20
+FEATURES, FIRST, SECOND, CONTROLS = 28, 24, 20, 18
+SHARED = 4  # channels, of each of two kinds
 SEEN_TAPS = (-1, -1), (0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)
 
 
 class Direct(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, first: int = FIRST, second: int = SECOND) -> None:
         super().__init__()
-        self.first, self.second = Conv(FEATURES, FIRST, gain=1.3), Conv(FIRST, SECOND, gain=1.3)
-        self.head = Conv(SECOND, CONTROLS, relu=False, gain=0.1)
+        self.first, self.second = Conv(FEATURES, first, gain=1.3), Conv(first, second, gain=1.3)
+        self.head = Conv(second, CONTROLS, relu=False, gain=0.1)
 
     def forward(self, features: Tensor) -> Tensor:
-        controls: Tensor = self.head(self.second(self.first(features.unflatten(3, (4, -1)))))
-        return controls.flatten(3)
+        x = self.first(features.unflatten(3, (4, -1)))
+        near, far, own = x.split([SHARED, SHARED, x.shape[4] - 2 * SHARED], 4)
+        near = near.mean(3, keepdim=True).expand_as(near)  # over the token
+        blocks = far.unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
+        far = blocks.mean((2, 4), keepdim=True).expand_as(blocks).reshape_as(far)  # over the same quad of 2x2 tokens
+        controls: Tensor = self.head(self.second(torch.cat([near, far, own], 4)))
+        return F.pad(controls, (0, -CONTROLS % 4)).flatten(3)  # kernels read four at a time
 
 
 def describe(
@@ -67,14 +75,12 @@ def describe(
     gain = 2 / (brightest - darkest + noise)
     old_gain, error = past.valid * gain, past.error
     olds = [history.sample(*window.moved(past.was, (i - 0.5, j - 0.5))) for i, j in PIXELS]
-    nears = [window.nearest(pixel, window.samples)[0] for pixel in PIXELS]
     mean = [0.25 * total([old[c] for old in olds]) for c in RGB]
     surprise = squash(old_gain * luma(error))
     features.put_row(
         [
             *(clamp(old_gain * (luma(old) - middle), -3, 3) for old in olds),
-            *(clamp(old_gain * (luma(near) - luma(old)), -3, 3) for near, old in zip(nears, olds, strict=True)),
-            *(3 * squash(4 * past.valid * old[3]) - 1 for old in olds),
+            *(1.5 - 2.5 * ((1 - past.valid * old[3]) ** 2) ** 2 for old in olds),
             *(gain * (luma(window.samples[tap]) - middle) for tap in SEEN_TAPS),
             *(8 * offset - 2 for offset in window.offset),
             3 * surprise,
@@ -118,12 +124,12 @@ def reconstruct(
     window = Window(Frame(constants), (x, y), colour, mirrored=True)
     *motion, _, trust = guide.fetch(x, y)
     row = head.row()
-    keep, correction, blending = row[0:4], row[4:8], Blending(*row[8:14])
-    sharpen, detail, narrow, crispness, *state = row[14:]
+    keep, correction = row[0:4], row[4:8]
+    decay, gain, spread, restrain, prior, sharpen, detail, crispness, *state = row[8:CONTROLS]
     new_state.put(x, y, [*(quantise(squash(s), 127) for s in state), 0, 0])
 
     warped = warp(window, history, motion, (sharpen, sharpen))
-    blender = Blender(window, warped, trust, blending)
+    blender = Blender(window, warped, trust, Blending(decay, gain, 1, restrain, 0, prior, spread))
     # The history keeps its fine detail as far as it is moved by the middle sample's difference from it.
     detail, expected = trust * sigmoid(detail), history.sample(*window.in_history((0, 0), motion))
     for n, filtered in enumerate(bilinear(window)):

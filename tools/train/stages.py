@@ -64,10 +64,11 @@ class Blending(NamedTuple):
 
     decay: Value
     gain: Value
-    outlier: Value
+    outlier: Number
     restrain: Value
-    doubt: Value
+    doubt: Number
     prior: Value
+    spread: Number = 0  # how much more slowly the nearest sample's weight falls with its distance
 
 
 STATE = 4  # recurrent channels, which follow the controls
@@ -386,7 +387,7 @@ class Blender:
         mismatch = 4 * gap / (gap + self.contrast)
         keep = half(self.trust * sigmoid(keep_control + 3 + k.doubt * mismatch))
         gathered = MAX_WEIGHT * bilinear[3] * keep * self.decay
-        added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch, 3) - FALLOFF * distance)
+        added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch + k.spread * distance, 3) - FALLOFF * distance)
         alpha = half(added / (gathered + added + self.prior))
         return Blended([mix(mix(fresh[c], held[c], keep), near[c], alpha) for c in RGB], half(gathered + added), keep)
 
