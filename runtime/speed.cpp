@@ -20,16 +20,17 @@ namespace fs = std::filesystem;
 constexpr uint32_t file_format = 1;
 constexpr double nanoseconds_per_ms = 1e6;
 
-/// A preset's trunk and its other stages, against E's on the same backend.
+/// A preset's trunk and its other stages, against E's stages on the same backend.
 struct Share {
     double trunk, stages;
 };
 
 // From docs/figures.md. M's are rounded up, and are those on matrices.
 Share share_of(Preset preset, Backend backend) {
-    if (preset == Preset::m) return {8, 1.5};
-    if (preset != Preset::lite) return {1, 1};
-    return backend == Backend::coopmat ? Share{0.65, 0.71} : Share{backend == Backend::fp16 ? 0.25 : 0.19, 0.58};
+    const Share e{backend == Backend::coopmat ? 0.37 : backend == Backend::fp16 ? 0.8 : 1.3, 1};
+    if (preset == Preset::m) return {8 * e.trunk, 1.6};
+    if (preset != Preset::lite) return e;
+    return {0, backend == Backend::coopmat ? 0.68 : 0.58};
 }
 
 struct Memory {
@@ -62,6 +63,7 @@ std::optional<Speed> read_speed(const fs::path& path) {
 double Speed::milliseconds(Preset wanted, Backend backend) const {
     const Share from = share_of(preset, backend);
     const Share to = share_of(wanted, backend);
+    if (preset == Preset::lite) return time.whole_ms * (to.trunk + to.stages) / from.stages;  // it has no trunk to go by
     return time.trunk_ms * to.trunk / from.trunk + (time.whole_ms - time.trunk_ms) * to.stages / from.stages;
 }
 

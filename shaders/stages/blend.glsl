@@ -101,6 +101,18 @@ Shares weigh(Quad quad, Controls controls, Four gaps, Four distances) {
     return Shares(keep, added / (gathered + added + prior), clamp((gathered + added) * Real(1 / MAX_WEIGHT), Real(0), Real(1)));
 }
 
+// As far as the history is not kept, the middle sample's peak stands in for the pixels'.
+void sharpen(Window window, Four peaks, Four keep, inout vec4 shown[4]) {
+    const float around = window_sample(window, ivec2(-1, 0)).g + window_sample(window, ivec2(1, 0)).g +
+                         window_sample(window, ivec2(0, -1)).g + window_sample(window, ivec2(0, 1)).g;
+    const float coarse = frame.step.x * frame.step.y * (window_sample(window, ivec2(0)).g - 0.25 * around);
+    const Four wanted = Real(SHARPENING_GAIN / SHARPENING_LIMIT) * (peaks + (Real(1) - keep) * Real(coarse));
+    [[unroll]] for (uint n = 0; n < 4; ++n) {
+        const vec3 room = shown[n].rgb - shown[n].rgb * shown[n].rgb;
+        shown[n].rgb += SHARPENING_LIMIT * frame.sharpness * clamp(vec3(wanted[n]), -room, room);
+    }
+}
+
 // `filtered` is the filter of the samples, less the detail's share of what the history expects of them. The whole
 // workgroup calls this.
 void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
@@ -145,13 +157,7 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
             shown[n].a = current.a + kept * clamp(textureLod(old_alpha, was * frame.pixel_uv, 0).x, low.a, high.a);
         }
     }
-    [[dont_flatten]] if (frame.sharpness > 0) {
-        [[unroll]] for (uint n = 0; n < 4; ++n) {
-            const vec3 room = shown[n].rgb - shown[n].rgb * shown[n].rgb;
-            const float wanted = SHARPENING_GAIN / SHARPENING_LIMIT * peaks[n];
-            shown[n].rgb += SHARPENING_LIMIT * frame.sharpness * clamp(vec3(wanted), -room, room);
-        }
-    }
+    [[dont_flatten]] if (frame.sharpness > 0) sharpen(quad.window, peaks, shares.keep, shown);
     finish_colours(quad.place, quad.window, quad.range, shown);
     write_history(quad.window, blends);
     write_shown(quad.window, shown);

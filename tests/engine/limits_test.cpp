@@ -10,6 +10,9 @@
 
 #include <limits>
 
+#include <cmath>
+#include <numbers>
+
 namespace d4r::test {
 
 using engine::Frame;
@@ -53,6 +56,32 @@ TEST_CASE("the smallest and the longest outputs are filled", "[limits]") {
         inputs.colour = flat(scene.render, colour);
         CHECK(largest_difference(upscale(gpu, upscaler, inputs), flat(size, colour)) < 1e-4);
     }
+}
+
+TEST_CASE("with halves, a slow pan is as exact at the far end of the longest output as at its start", "[limits]") {
+    const Gpu gpu(engine::Backend::fp16);
+    engine::Device device(gpu.borrowed());
+    const Scene scene{.output = {8192, 32}, .render = {4096, 16}};
+    engine::UpscalerDesc desc = scene.desc(gpu);
+    desc.preset = engine::Preset::lite;
+    Upscaler upscaler(device, desc);
+    constexpr float speed = 0.3F;  // render pixels
+    Image picture;
+    for (int frame = 0; frame < 8; ++frame) {
+        Inputs inputs = Scene{}.inputs(frame);
+        inputs.output = scene.output;
+        inputs.mask = {};
+        inputs.colour = paint(scene.render, 3, [&](int x, int) {
+            const float place = static_cast<float>(x % 16) - inputs.values.jitter[0] + speed * static_cast<float>(frame);
+            const float level = 0.5F + 0.4F * std::sin(place * 5 * std::numbers::pi_v<float> / 8);
+            return Texel{level, level, level};
+        });
+        inputs.depth = Image(scene.render, 1, 0.1F);
+        inputs.motion = flat(scene.render, {speed, 0});
+        inputs.values.motion_scale = {1, 1};
+        picture = tone_map(upscale(gpu, upscaler, inputs));
+    }
+    CHECK(psnr(picture.cropped({64, 0}, {32, 32}), picture.cropped({8096, 0}, {32, 32}), 3) > 55);
 }
 
 TEST_CASE("the largest output is accepted, with every binding in range", "[limits][range]") {

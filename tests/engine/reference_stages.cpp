@@ -2,6 +2,7 @@
 
 #include "engine/stages/stages.hpp"
 #include "tools/gpu/half.hpp"
+#include "tools/reference/transformer.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -308,11 +309,11 @@ Embedded reference_input_stage(const engine::Model& model, const Inputs& inputs,
         const Index quad{std::min<int>(x, old.guide.size().width - 1), std::min<int>(y, old.guide.size().height - 1)};
         return describe_quad(Window(inputs, hdr, quad), old, quad_channels(features, x, y));
     });
-    return {convolve(model.convolution(engine::decoding_stages.embed), features),
+    return {features, convolve(model.convolution(engine::stage_kind(model.stages).embed), features),
             padded_guide.cropped({}, old.guide.size())};
 }
 
-Reconstructed reference_reconstruction(const engine::Model& model, const Inputs& inputs, bool hdr,
+Tensor reference_controls(const engine::Model& model, const Inputs& inputs, bool hdr,
                                        const Image& old_history, const Image& guide, const TrunkResult& trunk) {
     const Tensor hidden =
         convolve(model.convolution(engine::decoding_stages.hidden), upsample_add(trunk.up1, trunk.skip0));
@@ -325,12 +326,27 @@ Reconstructed reference_reconstruction(const engine::Model& model, const Inputs&
             std::copy_n(quad_channels(head, x, y), 16, seen.token(x, y) + 16);
         }
     }
-    const auto [first, second] = engine::second_look_stages.look();
-    const Tensor look = convolve(model.convolution(second), convolve(model.convolution(first), seen));
+    const Tensor look = apply(model, "look.b", apply(model, "look.a", seen));
+    Tensor controls({head.width, head.height}, 4 * 24);
+    for (int y = 0; y < static_cast<int>(guide.size().height); ++y) {
+        for (int x = 0; x < static_cast<int>(guide.size().width); ++x) {
+            float* const values = quad_channels(controls, x, y);
+            std::copy_n(quad_channels(head, x, y), 16, values);
+            for (size_t i = 0; i < 16; ++i) values[i < 8 ? i : i + 8] += look.token(x, y)[i];
+        }
+    }
+    return controls;
+}
+
+Tensor reference_controls(const engine::Model& model, const Tensor& tokens, const Tensor& features) {
+    return apply(model, "head", apply(model, "fuse", concatenate(tokens, features)));
+}
+
+Reconstructed reference_reconstruction(const Inputs& inputs, bool hdr, const Image& old_history, const Image& guide,
+                                       const Tensor& fine_controls) {
     const auto controls = [&](int x, int y) {
         std::array<float, 24> values{};
-        std::copy_n(quad_channels(head, x, y), 16, values.begin());
-        for (size_t i = 0; i < 16; ++i) values.at(i < 8 ? i : i + 8) += look.token(x, y)[i];
+        std::copy_n(quad_channels(fine_controls, x, y), values.size(), values.begin());
         return std::bit_cast<Controls>(values);
     };
     const auto picture = [&](bool is_shown) {

@@ -13,7 +13,7 @@ struct Remembered {
 };
 
 struct Embedded {
-    Tensor tokens;
+    Tensor features, tokens;
     Image guide;
 };
 
@@ -24,8 +24,12 @@ struct Reconstructed {
     Image history, shown, state;
 };
 
-[[nodiscard]] Reconstructed reference_reconstruction(const engine::Model& model, const Inputs& inputs, bool hdr,
-                                                     const Image& old_history, const Image& guide,
-                                                     const TrunkResult& trunk);
+/// For each token, the fine controls of its quads: with a second look at the U-Net's, or from the transformer's tokens.
+[[nodiscard]] Tensor reference_controls(const engine::Model& model, const Inputs& inputs, bool hdr,
+                                        const Image& old_history, const Image& guide, const TrunkResult& trunk);
+[[nodiscard]] Tensor reference_controls(const engine::Model& model, const Tensor& tokens, const Tensor& features);
+
+[[nodiscard]] Reconstructed reference_reconstruction(const Inputs& inputs, bool hdr, const Image& old_history,
+                                                     const Image& guide, const Tensor& fine_controls);
 
 }  // namespace d4r::test

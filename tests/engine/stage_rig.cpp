@@ -13,24 +13,23 @@ namespace {
 
 constexpr uint32_t previous_frame = 1;
 
-engine::Model random_model(std::mt19937& random) {
-    engine::Model model{.stages = engine::StageKindId::second_look};
-    for (const engine::LayerShape& shape : engine::second_look_stages.layers()) {
+engine::Model random_model(engine::StageKindId kind, std::mt19937& random) {
+    engine::Model model{.stages = kind};
+    for (const engine::LayerShape& shape : engine::stage_kind(kind).layers()) {
         model.layers.push_back(random_layer(shape, random));
     }
     return model;
 }
 
-engine::TrunkNeeds trunk_needs(VkExtent2D output) {
+VkDeviceSize token_bytes(const engine::Stages& stages, VkExtent2D output) {
     const VkExtent2D grid = engine::token_grid(output);
-    return {StageRig::tokens_offset + engine::decoding_stages.token_bytes() * grid.width * grid.height,
-            StageRig::tokens_offset};
+    return VkDeviceSize{stages.kind().token_bytes()} * grid.width * grid.height;
 }
 
 }  // namespace
 
-RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random)
-    : model(random_model(random)),
+RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random, engine::StageKindId kind)
+    : model(random_model(kind, random)),
       stages(gpu.context(), model, gpu.target(), packed, tiling),
       weights(gpu.upload(packed)) {
     const engine::LaneOrder order(gpu.context(), gpu.target());
@@ -44,7 +43,8 @@ StageRig::StageRig(const TestDevice& gpu, const engine::Stages& stages, vk::Buff
       stages_(&stages),
       desc_(desc),
       progress_word_(gpu.upload(std::vector{previous_frame})),
-      memory_(stages, desc, weights, progress_word_, trunk_needs(desc.output)),
+      own_result_(gpu.context(), token_bytes(stages, desc.output)),
+      memory_(stages, desc, weights, progress_word_, {.tokens_offset = tokens_offset, .result = &own_result_}),
       game_set_(stages.game_layout(), 1) {}
 
 engine::StageSets StageRig::bind(const GpuFrame& images) const {
@@ -72,15 +72,14 @@ Image StageRig::reconstruct(const Inputs& inputs) const {
     const GpuFrame images(*gpu_, inputs);
     gpu_->run([&](const vk::Commands& commands) {
         const engine::FrameImages& now = memory_.turns[0];
-        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, now.history, now.alpha, memory_.state);
+        commands.barrier_and_discard(vk::any_scope, vk::compute_scope, now.history, now.alpha, now.state);
         stages_->reconstruct(commands, bind(images), engine::stage_constants(desc_, images.frame(), {}),
                              desc_.upscale_alpha);
     });
     return images.output();
 }
 
-void StageRig::write(const vk::Buffer& buffer, const std::vector<uint8_t>& values) const {
-    const vk::Buffer source = gpu_->upload(values);
+void StageRig::write(const vk::Buffer& buffer, const vk::Buffer& source) const {
     gpu_->run([&](const vk::Commands& commands) { commands.copy(source, buffer); });
 }
 

@@ -10,7 +10,8 @@ namespace d4r::test {
 
 /// Pipelines and weights, which are slow to build.
 struct RandomStages {
-    RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random);
+    RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random,
+ engine::StageKindId kind = engine::StageKindId::second_look);
 
     engine::Model model;
     engine::PackedWeights packed;
@@ -30,10 +31,12 @@ public:
     void embed(const Inputs& inputs) const;
     [[nodiscard]] Image reconstruct(const Inputs& inputs) const;
 
-    /// Copies values to the start of a buffer.
-    void write(const engine::vk::Buffer& buffer, const std::vector<uint8_t>& values) const;
+    /// Copies to the start of a buffer.
+    void write(const engine::vk::Buffer& buffer, const engine::vk::Buffer& source) const;
 
     [[nodiscard]] const engine::FeatureMemory& memory() const { return memory_; }
+    [[nodiscard]] const engine::vk::Buffer& result() const {
+ return stages_->kind().result_bytes != 0 ? memory_.result(0) : own_result_; }
 
 private:
     [[nodiscard]] engine::StageSets bind(const GpuFrame& images) const;
@@ -42,6 +45,7 @@ private:
     const engine::Stages* stages_;
     engine::UpscalerDesc desc_;
     engine::vk::Buffer progress_word_;
+    engine::vk::Buffer own_result_;  ///< for a kind that has none in the guide
     engine::FeatureMemory memory_;
     engine::vk::DescriptorSets game_set_;
 };

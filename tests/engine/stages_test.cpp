@@ -14,6 +14,7 @@ namespace d4r::test {
 namespace {
 
 using engine::Backend;
+using engine::StageKindId;
 
 struct Case {
     Size output, render;
@@ -80,10 +81,10 @@ double token_error(std::span<const uint16_t> found, const Tensor& expected) {
     return largest / std::sqrt(squares / static_cast<double>(expected.values.size()));
 }
 
-void check_stages(const Gpu& gpu, const engine::StageTiling& tiling) {
+void check_stages(const Gpu& gpu, const engine::StageTiling& tiling, StageKindId kind = StageKindId::second_look) {
     CAPTURE(tiling.rows);
     std::mt19937 random(7);
-    RandomStages kernels(gpu, tiling, random);
+    RandomStages kernels(gpu, tiling, random, kind);
     kernels.stages.prepare(false);
 
     for (const Case& shape : cases) {
@@ -103,7 +104,7 @@ void check_stages(const Gpu& gpu, const engine::StageTiling& tiling) {
         }
         const Remembered old{.history = randomise(gpu, before.history, {}, {0.9F, 0.9F, 0.9F, 1}, random),
                              .guide = randomise(gpu, before.guide, {1.5F, -3.5F, -2, 0}, {2.5F, -2.5F, 2, 1}, random),
-                             .state = randomise(gpu, memory.state, {-1, -1, -1, -1}, {1, 1, 1, 1}, random)};
+                             .state = randomise(gpu, before.state, {-1, -1, -1, -1}, {1, 1, 1, 1}, random)};
         write_image(gpu, before.alpha, Image({before.alpha.extent().width, before.alpha.extent().height}, 1));
 
         rig.embed(inputs);
@@ -113,16 +114,23 @@ void check_stages(const Gpu& gpu, const engine::StageTiling& tiling) {
         CHECK(token_error(std::span(temporary).subspan(StageRig::tokens_offset / 2), embedded.tokens) < 0.04);
         CHECK(psnr(guide, embedded.guide, 4) > 55);
 
-        const TrunkResult trunk{random_result(tokens, random),
-                                random_result({tokens.width / 2, tokens.height / 2}, random)};
-        rig.write(memory.result(0), to_bytes(trunk.skip0));
-        rig.write(memory.decoded, to_bytes(trunk.up1));
+        const Tensor controls = [&] {
+            if (kind == StageKindId::fused) {
+                const Tensor result = random_tensor(tokens, engine::fused_stages.embed.outputs, random);
+                rig.write(rig.result(), gpu.upload(to_halves(result)));
+                return reference_controls(kernels.model, result, embedded.features);
+            }
+            const TrunkResult trunk{random_result(tokens, random),
+                                    random_result({tokens.width / 2, tokens.height / 2}, random)};
+            rig.write(rig.result(), gpu.upload(to_bytes(trunk.skip0)));
+            rig.write(memory.decoded, gpu.upload(to_bytes(trunk.up1)));
+            return reference_controls(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
+        }();
         const Image output = rig.reconstruct(inputs);
         const Image history = read_image(gpu, now.history);
-        const Reconstructed expected =
-            reference_reconstruction(kernels.model, inputs, shape.hdr, old.history, guide, trunk);
+        const Reconstructed expected = reference_reconstruction(inputs, shape.hdr, old.history, guide, controls);
         CHECK(largest_difference(history, expected.history) < 0.005);
-        CHECK(largest_difference(read_image(gpu, memory.state), expected.state) < 0.015);
+        CHECK(largest_difference(read_image(gpu, now.state), expected.state) < 0.015);
         CHECK(largest_difference(shape.hdr ? tone_map(output.scaled(0.7F)) : output, expected.shown, 3) < 0.005);
     }
 }
@@ -141,6 +149,11 @@ TEST_CASE("the stages match the reference", "[stages]") {
     check_stages(Gpu(backend), tiling);
 }
 
+TEST_CASE("the transformer's stages, which make its features twice, match the reference", "[stages][widths]") {
+    check_stages(Gpu(Backend::fp16), engine::scalar_load_tiling, StageKindId::fused);
+    check_stages(Gpu(posing_as(GENERATE(radeon, arc), Backend::coopmat)), engine::matrix_tiling, StageKindId::fused);
+}
+
 TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the reference", "[stages][widths]") {
     OtherGpu other = radeon;
     other.claimed_lanes = GENERATE(64, 32);
@@ -153,7 +166,7 @@ TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the referen
     const engine::FeatureMemory& memory = rig.memory();
     const Remembered old{.history = randomise(gpu, memory.turns[1].history, {}, {1, 1, 1, 1}, random),
                          .guide = randomise(gpu, memory.turns[1].guide, {}, {1, 1, 1, 1}, random),
-                         .state = randomise(gpu, memory.state, {}, {1, 1, 1, 1}, random)};
+                         .state = randomise(gpu, memory.turns[1].state, {}, {1, 1, 1, 1}, random)};
     std::ignore = rig.expose(inputs);
     rig.embed(inputs);
     const std::vector<uint16_t> found = gpu.download<uint16_t>(memory.turns[0].history.alias());

@@ -102,8 +102,8 @@ TEST_CASE("each call of a first create may fail: the right result, no leak, and 
     }
 }
 
-TEST_CASE("each call of a create with sharpening and the indicator may fail", "[failures]") {
-    const Variable sharpness("D4R_SHARPNESS", "0.5");
+TEST_CASE("each call of a create with a view and the indicator may fail", "[failures]") {
+    const Variable view("D4R_DEBUG_VIEW", "motion");
     const Variable indicator("D4R_INDICATOR", "on");
     CHECK(fail_each_call(0, Preset::lite, no_memory).contains("vkCreateQueryPool"));
 }

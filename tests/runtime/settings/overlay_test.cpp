@@ -68,19 +68,23 @@ TEST_CASE_METHOD(Row, "Sharpening adds contrast with its strength, and keeps alp
 TEST_CASE_METHOD(Row, "Sharpening leaves a flat picture, and gives a lamp no black ring", "[overlay]") {
     const Ini ini("Sharpness=1");
     Player player(rig);
-    const Image picture = player.show(0, [](Frame& shot, int) {
+    const auto lamp = [](Frame& shot, int) {
         fill(shot.colour, {0.25F, 0.25F, 0.25F, 1});
+        fill(shot.motion, {0, 0, 0, 0});
         for (uint32_t channel = 0; channel < 3; ++channel) shot.colour.at(12, 8, channel) = 60000;
-    });
+    };
+    Image picture;
+    for (int frame = 0; frame < 6; ++frame) picture = player.show(frame, lamp);
     CHECK(picture.is_finite());
     CHECK(picture.at(2, 2, 0) == Approx(0.25).margin(1e-3));
     CHECK(std::ranges::min(picture.values()) > 0.1F);
 }
 
 TEST_CASE_METHOD(Row, "The overlay starts from the picture that the preset shows", "[overlay]") {
-    const std::string preset = GENERATE("Preset=E\n", "Preset=M\n");
-    // What is left is the rounding to halves. M corrects its picture, and not its history.
-    CHECK(likeness(film_with(rig, preset + "Sharpness=0.000001"), film_with(rig, preset)) > 65);
+    const std::string preset = GENERATE("Preset=lite\n", "Preset=M\n");
+    const auto right = [&](const std::string& more) { return film_with(rig, preset + more).back().cropped({28, 0}, {20, 32}); };
+    // What is left is the rounding to halves. Presets correct and sharpen their picture, and not their history.
+    CHECK(likeness(right("Sharpness=1\nCompare=split"), right("Sharpness=1")) > 65);
 }
 
 TEST_CASE_METHOD(Row, "Nothing that the overlay draws reaches the history", "[overlay][live]") {

@@ -85,12 +85,38 @@ std::thread free_driver_soon() {
     });
 }
 
+TEST_CASE("A first create shares its pipelines with other threads", "[live]") {
+    if (std::thread::hardware_concurrency() < 2) SKIP("this machine has one core");
+    const Rig rig;
+    test::Interposer<Driver>::next = vkGetDeviceProcAddr;
+    rig.restart({.device = test::Interposer<Driver>::get_device_proc_addr});
+    Driver::background_builds = 0;
+    Player player(rig);
+    CHECK(Driver::background_builds > 0);
+    CHECK(player.advance(1).is_finite());
+}
+
 TEST_CASE_METHOD(Playing, "Frames go on while a change is prepared, and never build or allocate", "[live]") {
-    hold_change(GENERATE("Preset=F", "Sharpness=1", "Indicator=on"));
+    hold_change(GENERATE("Preset=F", "DebugView=depth", "Indicator=on"));
     for (int frame = 0; frame < 3; ++frame) CHECK((picture() == plain));
     Driver::is_held = false;
     CHECK(eventually([&] { return picture() != plain; }));
     CHECK(Driver::costs == 0);
+}
+
+TEST_CASE_METHOD(Playing, "Sharpening takes no dispatch, pipeline or memory of its own", "[live]") {
+    const auto commands_of_frames = [&] {
+        Driver::commands = 0;
+        REQUIRE(player->evaluate() == Result::success);
+        return Driver::commands;
+    };
+    const int before = commands_of_frames();
+    const uint64_t bytes = rig.memory_bytes();
+    Driver::is_held = true;
+    Ini::save("Sharpness=1");
+    CHECK(eventually([&] { return picture() != plain; }));
+    CHECK(commands_of_frames() == before);
+    CHECK(rig.memory_bytes() == bytes);
 }
 
 TEST_CASE_METHOD(Playing, "With everything off again, a frame records what it did before", "[live]") {

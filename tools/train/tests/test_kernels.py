@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from direct import Direct
 from table import table_network
 from networks import UNet, as_bytes
 from stages import CONTROLS, FINE_CONTROLS
@@ -56,7 +57,7 @@ def test_bytes_keep_three_mantissa_bits_and_round_ties_up():
     assert as_bytes(torch.tensor([0, 1.06, 1.0625, 0.3, 1e6])).tolist() == pytest.approx([0, 1, 1.125, 0.3125, 61440])
 
 
-@pytest.mark.parametrize("make", [lambda: UNet(levels=2), table_network])
+@pytest.mark.parametrize("make", [lambda: UNet(levels=2), table_network, Direct])
 @torch.no_grad()
 def test_a_reset_forgets_the_memory(make):
     inputs, network = frame(random_colour(), reset=True), make()
@@ -71,6 +72,16 @@ def test_a_flat_colour_stays_flat_under_any_controls():
     for number in range(4):
         output, memory = upscale(fixed(3 * torch.randn(4 * CONTROLS)), frame(colour, number == 0, 0.3), memory)
         assert torch.allclose(output[..., :3], torch.tensor([0.2, 0.5, 0.75]), atol=2e-4)
+
+
+@torch.no_grad()
+def test_lite_treats_a_mirrored_frame_alike():
+    network, memory, colour = Direct(), random_memory(), random_colour()[:, : SIDE // 2, : SIDE // 2]
+    network.head.weight *= 10
+    plain = upscale(network, frame(colour), memory)[0]
+    mirrored = upscale(network, frame(colour.flip(2), jitter=(-0.2, -0.3)), Memory(*(m.flip(2) for m in memory)))[0]
+    assert torch.allclose(mirrored.flip(2), plain, atol=2e-3)
+    assert not torch.allclose(mirrored, plain, atol=0.05)
 
 
 @torch.no_grad()

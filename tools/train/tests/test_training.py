@@ -9,6 +9,7 @@ import model_file
 import pytest
 import torch
 import train
+from direct import Direct
 from evaluate import bicubic
 from learner import Learner
 from table import table_network
@@ -48,7 +49,7 @@ def test_augmentation_turns_samples_jitter_and_reference_together(feeder):
     assert errors == pytest.approx([errors[0]] * 8, rel=1e-3)
 
 
-@pytest.mark.parametrize("network", [functools.partial(UNet, levels=2), table_network])
+@pytest.mark.parametrize("network", [functools.partial(UNet, levels=2), table_network, Direct])
 def test_steps_on_one_batch_lower_its_error(feeder, network):
     torch.manual_seed(0)
     feeder.fill(0)
@@ -113,11 +114,40 @@ def test_a_checkpoint_of_version_1_goes_on_with_all_its_weights(tmp_path, monkey
     monkeypatch.setattr(sys, "argv", ["train.py", "E", str(tmp_path), *small])
     train.main()
     saved, features = torch.load(tmp_path / "e.pt"), torch.randn(1, 32, 32, 128)
-    assert (saved["version"], saved["progress"]["steps"], saved["optimiser"]["steps"]) == (2, 7, 7)
+    assert (saved["version"], saved["progress"]["steps"], saved["optimiser"]["steps"]) == (3, 7, 7)
     assert torch.equal(saved["optimiser"]["weights"][: len(state["weights"])], state["weights"])
     controls = model_file.load(tmp_path / "e.d4rm")(features).unflatten(3, (4, -1))
     assert torch.allclose(controls[..., :16].flatten(3), old(features), atol=0.02)
     assert not controls[..., 16:].any()
+    assert not model_file.load(tmp_path / "e.d4rm").compact
+
+
+def test_a_released_checkpoint_of_lite_goes_on_as_a_layer_table(tmp_path, monkeypatch):
+    state = Optimiser(table_network()).state_dict()
+    progress = {"total_seconds": 1.0, "total_steps": 9, "seconds": 0.5, "steps": 7}
+    torch.save({"version": 1, "progress": progress, "optimiser": state}, tmp_path / "lite.pt")
+    small = ["--batch", "1", "--size", str(SIDE), "--pool", "1", "--stop-after", "0"]
+    monkeypatch.setattr(sys, "argv", ["train.py", "lite", str(tmp_path), *small])
+    for _ in range(2):
+        train.main()
+        assert torch.equal(torch.load(tmp_path / "lite.pt")["optimiser"]["weights"], state["weights"])
+    assert model_file.stages_of(model_file.load(tmp_path / "lite.d4rm")) == model_file.TABLE_STAGES
+
+
+def test_a_creeping_clip_plays_to_its_end_without_turning_back(monkeypatch):
+    monkeypatch.setattr(clips, "CREEPING_LENGTH", 2 * clips.LENGTH)
+    monkeypatch.setattr(clips, "RENDERED_TOGETHER", 1)
+    pool = clips.Pool(torch.device("cpu"), [2], clips.CREEPING_EVERY, seed=3, size=SIDE)
+    pool.renew()
+    feeder, motions = clips.Feeder(pool, 1, 1, seed=0), []
+    feeder.groups[0][0] = playback = clips.Playback(pool.creeping[0], 2, feeder.random)
+    playback.turn = 0
+    while playback.frame < playback.length:
+        feeder.fill(0)
+        motions += feeder.batch.geometry[:, 0, 8, 8, 0].tolist()
+    assert len(motions) == 96 and not feeder.batch.constants[..., 6].any() and feeder.batch.constants[..., 10].all()
+    assert 0.002 < abs(motions[1]) < 0.05
+    assert motions[1:] == pytest.approx([motions[1]] * 95, rel=0.1)
 
 
 def test_a_clip_without_depth_has_dilated_vectors(feeder):

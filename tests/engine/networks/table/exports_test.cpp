@@ -1,5 +1,6 @@
 // Preset lite and the Model setting, as a game and its player meet them.
 #include "engine/base/embedded.hpp"
+#include "engine/user_model.hpp"
 #include "tests/engine/networks/table/tables.hpp"
 #include "tests/support/player.hpp"
 #include "tools/gpu/disguise.hpp"
@@ -110,6 +111,16 @@ TEST_CASE("the Model setting runs the user's weights, of any kind of network", "
     CHECK(difference(play_with(rig).picture, own) > 0);
 }
 
+TEST_CASE("the example of a layer table runs as preset lite", "[exports]") {
+    const Rig rig;
+    const Variable model("D4R_MODEL", D4R_TABLE_MODEL);
+    Player player(rig, {.scene = smooth_scene});
+    const Image picture = player.advance(8);
+    CHECK(player.feature().preset() == Preset::lite);
+    CHECK(has_logged("with the Model setting's weights"));
+    CHECK(difference(picture, player.truth()) < faithful);
+}
+
 TEST_CASE("a new shape of network needs only its file", "[exports]") {
     const Rig rig;
     const Image own_e = play_with(rig, Preset::e).picture;
@@ -142,7 +153,7 @@ TEST_CASE("a bad model is rejected with the reason, and the game goes on without
     rejected("is cut short");
     fs::resize_file(setting.path, uintmax_t{1} << 32U);
     rejected("is past the limit");
-    engine::Model unchained = shipped(engine::Preset::lite);
+    engine::Model unchained = *engine::load_model(D4R_TABLE_MODEL);
     unchained.layers.back().source.reset();
     setting.write(test::file_of(unchained));
     rejected("does not chain: the source of layer head");

@@ -1,6 +1,6 @@
 #include "engine/networks/table/layers.hpp"
 
-#include "engine/base/embedded.hpp"
+#include "engine/user_model.hpp"
 #include "tests/engine/networks/table/reference.hpp"
 #include "tests/engine/networks/table/tables.hpp"
 #include "tests/support/gpu.hpp"
@@ -115,7 +115,7 @@ TEST_CASE("the layers match the reference at 16 and 64 lanes", "[layers][widths]
     const Gpu gpu(posing_as(GENERATE(xe2, radeon), Backend::fp16));
     std::mt19937 random = seeded(1);
     const LayerTarget target = layer_target(gpu.context(), gpu.target());
-    const Model lite = with_weights(read_model(model_file(Preset::lite)).layers, random);
+    const Model lite = with_weights(load_model(D4R_TABLE_MODEL)->layers, random);
     REQUIRE((target.has_subgroup_sums && !LayerGraph(lite).vectors().empty()));
     check_table(gpu, lite, target, false, random);
 }
@@ -129,7 +129,7 @@ TEST_CASE("preset lite's layers match the reference with each kind of GPU's tili
     LayerTarget target = layer_target(gpu.context(), gpu.target());
     target.family = family;
     target.lanes = std::max(target.lanes, lanes);
-    check_table(gpu, with_weights(read_model(model_file(Preset::lite)).layers, random), target, false, random);
+    check_table(gpu, with_weights(load_model(D4R_TABLE_MODEL)->layers, random), target, false, random);
 }
 
 }  // namespace d4r::test

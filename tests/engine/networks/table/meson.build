@@ -8,6 +8,7 @@ if not is_windows
       'reference.cpp',
       'table_test.cpp',
       'tables.cpp',
+      cpp_args: table_model_arg,
       dependencies: test_support_dep,
     ),
     depends: ngx_library,
