@@ -15,7 +15,7 @@ enum class Activation : uint8_t { none, relu, relu6, clamp };
 enum class Edge : uint8_t { zero, clamp, mirror };
 enum class NetworkKind : uint8_t { unet = 1, transformer, layer_table, direct };
 /// The input stage and reconstruction that a network was trained with; engine/stages/kinds.hpp describes them.
-enum class StageKindId : uint8_t { decoding, fused, table, second_look, compact, direct };
+enum class StageKindId : uint8_t { decoding, fused, table, second_look, compact, direct, forgetting };
 
 inline constexpr size_t max_model_bytes = 65U << 20U;
 

@@ -24,6 +24,7 @@ struct StageKind {
     uint32_t decoded_bytes = 0;
     VkFormat state_format = VK_FORMAT_R8G8B8A8_SNORM;
     bool has_state_in_guide = false;  ///< which leaves the last control free to make the picture crisper
+    uint32_t most_keep = 100;  ///< before its sigmoid: a history forgets at least one part in 1 + 2 to this power
 
     [[nodiscard]] constexpr bool has_trunk() const { return !input_kernel.empty(); }
     [[nodiscard]] constexpr uint32_t token_bytes() const { return sizeof(uint16_t) * embed.outputs; }
@@ -55,10 +56,11 @@ inline constexpr StageKind second_look_stages = [] {
     return kind;
 }();
 
-/// The same, in less memory.
+/// The same, in less memory, and with a history that forgets.
 inline constexpr StageKind compact_stages = [] {
     StageKind kind = second_look_stages;
     kind.has_state_in_guide = true;
+    kind.most_keep = 4;
     return kind;
 }();
 
@@ -69,6 +71,13 @@ inline constexpr StageKind fused_stages{
     .embed = {"embed", 1, 4 * glsl::FEATURES, glsl::WIDE_TOKEN_CHANNELS, Activation::none},
     .hidden = {"fuse", 1, glsl::WIDE_TOKEN_CHANNELS + 4 * glsl::FEATURES, glsl::FUSED_CHANNELS},
     .head = {"head", 1, glsl::FUSED_CHANNELS, 4 * glsl::FINE_CONTROLS, Activation::none}};
+
+/// The same, with a history that forgets.
+inline constexpr StageKind forgetting_stages = [] {
+    StageKind kind = fused_stages;
+    kind.most_keep = compact_stages.most_keep;
+    return kind;
+}();
 
 /// Half the features, and a filter that does not read the history.
 inline constexpr StageKind table_stages{
@@ -87,10 +96,11 @@ inline constexpr StageKind direct_stages{
     .quad_layers = {{{"first", 1, glsl::DIRECT_FEATURES, glsl::DIRECT_FIRST},
                      {"second", 1, glsl::DIRECT_FIRST, glsl::DIRECT_SECOND},
                      {"head", 1, glsl::DIRECT_SECOND, glsl::DIRECT_CONTROLS, Activation::none}}},
-    .state_format = VK_FORMAT_R8G8_SNORM};
+    .state_format = VK_FORMAT_R8G8_SNORM,
+ .most_keep = 5};
 
 [[nodiscard]] constexpr const StageKind& stage_kind(StageKindId id) {
-    return *std::array{&decoding_stages, &fused_stages, &table_stages, &second_look_stages, &compact_stages, &direct_stages}
+    return *std::array{&decoding_stages, &fused_stages, &table_stages, &second_look_stages, &compact_stages, &direct_stages, &forgetting_stages}
                 .at(static_cast<size_t>(id));
 }
 

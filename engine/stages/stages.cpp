@@ -29,9 +29,9 @@ uint32_t lanes(const vk::Context& context, const Capabilities& caps) {
     return caps.subgroup_size != 0 ? caps.subgroup_size : context.properties().subgroup.subgroupSize;
 }
 
-StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps) {
+StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps, const StageKind& kind) {
     if (caps.has_matrices()) {
-        return matrix_tiling;
+        return kind.hidden.outputs == glsl::FUSED_CHANNELS ? wide_matrix_tiling : matrix_tiling;
     }
     switch (gpu_family(context.properties().driver)) {
     case GpuFamily::nvidia: return nvidia_tiling;
@@ -51,7 +51,7 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
                const std::optional<StageTiling>& tiling)
     : kind_(&stage_kind(model.stages)),
       caps_(caps.only(kind_->uses)),
-      tiling_(tiling.value_or(choose_tiling(context, caps_))),
+      tiling_(tiling.value_or(choose_tiling(context, caps_, *kind_))),
       weights_(model, caps_, weights),
       bilinear_(vk::make_sampler(context, VK_FILTER_LINEAR)),
       own_layout_(context, own_bindings()),
@@ -77,6 +77,7 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upsca
                                      .token_channels = kind_->embed.outputs,
                                      .looks_again = !weights_.constants.empty(),
                                      .state_in_guide = kind_->has_state_in_guide,
+                                     .most_keep = kind_->most_keep,
                                      .embed_weights = weights_.embed,
                                      .hidden_weights = weights_.hidden,
                                      .head_weights = weights_.head};

@@ -21,6 +21,8 @@ struct StageTiling {
 
 /// A row of tokens is a matrix, or two.
 inline constexpr StageTiling matrix_tiling{2};
+/// The transformer's head has so many weights that each load should serve several.
+inline constexpr StageTiling wide_matrix_tiling{8, 1, 4};
 /// With scalar loads a weight is free if a whole subgroup shares it, and that may have 64 lanes.
 inline constexpr StageTiling scalar_load_tiling{8, 1};
 /// Without them each load must serve several tokens.

@@ -92,7 +92,8 @@ Shares weigh(Quad quad, Controls controls, Four gaps, Four distances) {
     const Real trust = Real(quad.trust);
     const Four gap = trust * abs(gaps);
     const Four mismatch = Real(4) * gap / (gap + Real(luma(quad.range.high.rgb) - luma(quad.range.low.rgb) + 0.02));
-    const Four keep = trust * sigmoid(controls.compares ? controls.keep + Real(3) + controls.doubt * mismatch : controls.keep + Real(3));
+    const Four wanted = controls.compares ? controls.keep + Real(3) + controls.doubt * mismatch : controls.keep + Real(3);
+    const Four keep = trust * sigmoid(min(wanted, Real(MOST_KEEP)));
     const Four gain = controls.gain + (controls.compares ? (controls.outlier - Real(1)) * mismatch : controls.spread * distances);
     const Four before = Four(quad.reads[0].a, quad.reads[1].a, quad.reads[2].a, quad.reads[3].a);
     const Four gathered = Real(MAX_WEIGHT * sigmoid(controls.decay + 3.0)) * before * keep;

@@ -26,7 +26,8 @@ uint least(uint a, uint b) { return a < b ? a : b; }
 Product product_of(Layer layer) {
     const uint columns = layer.outputs / MATRIX_N;
     const uint output_teams = least(columns & -columns, TEAMS);
-    const Split split = Split(least(TOKENS / MATRIX_M, TEAMS / output_teams), output_teams, 1, 1, 0);
+    const uint prefetch = layer.outputs > 4 * CONTROLS ? 2 : 0;  // a software driver takes minutes to unroll M's head
+    const Split split = Split(least(TOKENS / MATRIX_M, TEAMS / output_teams), output_teams, 1, 1, prefetch);
     return Product(1, layer.inputs, layer.chunk, layer.outputs, layer.outputs, layer.relu, TOKENS, 1, layer.source,
                    layer.result, split, 0, layer.weights, 0);
 }

@@ -79,7 +79,7 @@ TEST_CASE("format version 1 is still read", "[model]") {
 TEST_CASE("a file names its kind of stage, and has that kind's layers", "[model]") {
     using engine::Preset;
     for (const auto& [preset, kind] :
-         {std::pair(Preset::e, &engine::compact_stages), std::pair(Preset::m, &engine::fused_stages),
+         {std::pair(Preset::e, &engine::compact_stages), std::pair(Preset::m, &engine::forgetting_stages),
           std::pair(Preset::lite, &engine::direct_stages)}) {
         const engine::Model model = read_model(shipped(preset));
         CHECK(&engine::stage_kind(model.stages) == kind);

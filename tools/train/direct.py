@@ -32,6 +32,7 @@ from tracing import Value, clamp, maximum, mix, quantise, sigmoid, sqrt, total
 
 FEATURES, FIRST, SECOND, CONTROLS = 28, 24, 20, 18
 SHARED = 4  # channels, of each of two kinds
+MOST_KEEP = 5  # it drifts less than the larger networks, and flickers more
 SEEN_TAPS = (-1, -1), (0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)
 
 
@@ -129,7 +130,7 @@ def reconstruct(
     new_state.put(x, y, [*(quantise(squash(s), 127) for s in state), 0, 0])
 
     warped = warp(window, history, motion, (sharpen, sharpen))
-    blender = Blender(window, warped, trust, Blending(decay, gain, 1, restrain, 0, prior, spread))
+    blender = Blender(window, warped, trust, Blending(decay, gain, 1, restrain, 0, prior, MOST_KEEP, spread))
     # The history keeps its fine detail as far as it is moved by the middle sample's difference from it.
     detail, expected = trust * sigmoid(detail), history.sample(*window.in_history((0, 0), motion))
     for n, filtered in enumerate(bilinear(window)):

@@ -14,10 +14,13 @@ from upscaler import Memory, Network, judge, upscale
 # Below this mean squared error (35 dB) a picture counts for less, or clean clips would take all of the gradient.
 ERROR_FLOOR = 3e-4
 AGED_ERROR_FLOOR = 3e-5  # a history that has settled is clean, and its slow drift would not count at all
-FLICKER_WEIGHT = 0.25
+FLICKER_WEIGHT = 0.35
 # A still history settles over hundreds of frames, and a step sees twelve. But its future resembles its past, so the
 # gradient that one step finds for its first history stands in for what the next step's last history will cause.
 FUTURE_SHARE = 0.9
+# Where a history amplifies its errors, that gradient grows from step to step and would wreck the weights. So it is held
+# to this many times the gradient of one frame's squared error, which a sound one hardly reaches.
+FUTURE_LIMIT = 40
 ABSOLUTE_WEIGHT = 2.0  # faint, wide errors such as trails hardly show in squares
 PERCEPTUAL_WEIGHTS = 1.0, 0.4  # of the logarithms of `judge`'s terms for colour and structure
 
@@ -34,6 +37,14 @@ def objective(means: Tensor, aged: Tensor, perception: float) -> Tensor:
 
 def decibels(squared: Tensor) -> Tensor:
     return -10 * (squared + 1e-10).log10()
+
+
+def limited(future: Tensor, squared: Tensor) -> Tensor:
+    """`future` is the gradient of each clip's history, and `squared` the clips' mean squared errors."""
+    clips, height, width, _ = future.shape
+    limit = FUTURE_LIMIT / clips * (3 * height * width * (squared + AGED_ERROR_FLOOR)).rsqrt()
+    share: Tensor = (limit / future.flatten(1).norm(dim=1)).clamp(max=1)
+    return future * share.view(-1, 1, 1, 1)
 
 
 def play(
@@ -76,6 +87,7 @@ class Learner:
         gradient, future = torch.autograd.grad(loss, (weights, history))
         self.optimiser.step(gradient)
         with torch.no_grad():
+            future = limited(future, means[-1, :, 0])
             for kept, new in zip(self.carried, (*memory, error, still * future), strict=True):
                 kept.copy_(new.nan_to_num(0, 0, 0))
             self.psnr.lerp_(decibels(means[..., 0]).mean(), 0.01)

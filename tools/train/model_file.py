@@ -20,7 +20,7 @@ from transformer import Table, Transformer
 MAGIC = b"D4RM"
 FIXED_NETWORKS: dict[int, type[nn.Module]] = {1: UNet, 2: Transformer, 4: Direct}
 LAYER_TABLE = 3
-FULL_STAGES, TABLE_STAGES, SECOND_LOOK_STAGES, COMPACT_STAGES, DIRECT_STAGES = 1, 2, 3, 4, 5
+FULL_STAGES, TABLE_STAGES, SECOND_LOOK_STAGES, COMPACT_STAGES, DIRECT_STAGES, FORGETTING_STAGES = range(1, 7)
 CONSTANTS = 2  # the kind of row that only the fixed networks have
 F16 = 0
 ABSENT = 0xFFFFFFFF
@@ -108,7 +108,17 @@ def stages_of(network: nn.Module) -> int:
         return TABLE_STAGES
     if isinstance(network, UNet) and network.look:
         return COMPACT_STAGES if network.compact else SECOND_LOOK_STAGES
+    if isinstance(network, Transformer) and network.forgets:
+        return FORGETTING_STAGES
     return DIRECT_STAGES if isinstance(network, Direct) else FULL_STAGES
+
+
+def set_stages(network: nn.Module, stages: int | None) -> None:
+    """Chooses between stages that have the same layers."""
+    if isinstance(network, UNet):
+        network.compact = stages == COMPACT_STAGES
+    elif isinstance(network, Transformer):
+        network.forgets = stages == FORGETTING_STAGES
 
 
 def encode(network: nn.Module) -> bytes:
@@ -176,7 +186,8 @@ def load(path: Path) -> nn.Module:
         layers = list(network.layers)
     else:
         make = FIXED_NETWORKS[kind]
-        network = UNet(second_look=stages != FULL_STAGES, compact=stages == COMPACT_STAGES) if make is UNet else make()
+        network = UNet(second_look=stages != FULL_STAGES) if make is UNet else make()
+        set_stages(network, stages)
         layers = [network.get_submodule(record.label) for record in records]
     for layer, record in zip(layers, records, strict=True):
         fill(layer, record, file[start:])

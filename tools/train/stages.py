@@ -37,6 +37,9 @@ MAX_WEIGHT = 16  # of the samples gathered in a history pixel; its alpha holds t
 MASK_STRENGTH = 0.85
 MISSED_DEPTH = 0.99  # in log2: only a surface at half the distance of what the samples show counts as missed
 OVERSHOOT = 0.45
+# The most that `keep` may be before its sigmoid. With it a history forgets a 17th in each frame, so an error that is
+# too slow for training to see cannot add up for long. The stages of older models have none.
+MOST_KEEP, ANY_KEEP = 4, 100
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]
@@ -68,6 +71,7 @@ class Blending(NamedTuple):
     restrain: Value
     doubt: Number
     prior: Value
+    most_keep: float = ANY_KEEP
     spread: Number = 0  # how much more slowly the nearest sample's weight falls with its distance
 
 
@@ -385,7 +389,7 @@ class Blender:
         near, distance = window.nearest(PIXELS[n], window.samples)
         gap = self.trust * abs(luma(near) - luma(old))
         mismatch = 4 * gap / (gap + self.contrast)
-        keep = half(self.trust * sigmoid(keep_control + 3 + k.doubt * mismatch))
+        keep = half(self.trust * sigmoid(minimum(keep_control + 3 + k.doubt * mismatch, k.most_keep)))
         gathered = MAX_WEIGHT * bilinear[3] * keep * self.decay
         added = exp2(minimum(k.gain + (k.outlier - 1) * mismatch + k.spread * distance, 3) - FALLOFF * distance)
         alpha = half(added / (gathered + added + self.prior))
@@ -415,6 +419,7 @@ def reconstruct(
     new_state: Buffer,
     output: Buffer | None = None,
     compact: bool = False,
+    most_keep: float = ANY_KEEP,
 ) -> None:
     """Filters the new samples and blends them in. The picture is the new history, or with the fine controls a separate
     `output`."""
@@ -426,7 +431,7 @@ def reconstruct(
     new_state.put(x, y, [*state[:3], 0] if compact else state)
 
     warped = warp(window, history, motion, (k.sharpen, k.sharpen))
-    blender = Blender(window, warped, trust, Blending(k.decay, k.gain, k.outlier, k.restrain, k.doubt, k.prior))
+    blender = Blender(window, warped, trust, Blending(k.decay, k.gain, k.outlier, k.restrain, k.doubt, k.prior, most_keep))
     # With detail at 1 the filter works on how the samples differ from the history, which then keeps its fine detail
     # through a change of lighting.
     detail = trust * sigmoid(k.detail)

@@ -24,7 +24,7 @@ from networks import SecondLook, UNet
 from torch import nn
 from transformer import Transformer
 
-# Before version 3 lite is a layer table and no U-Net is compact. In version 1 that has no second look either.
+# Before version 3 lite is a layer table, and the others have their older stages. In version 1 a U-Net has no second look.
 CHECKPOINT_VERSION = 3
 GROUPS = 4
 ANY_RATIO = 0
@@ -89,11 +89,10 @@ def read_checkpoint(path: Path, device: torch.device) -> dict[str, Any] | None:
 def make_learner(arguments: argparse.Namespace, number: int, feeder: Feeder, saved: dict[str, Any] | None) -> Learner:
     recipe = RECIPES[arguments.presets[number]]
     network = model_file.load(arguments.start[number]) if arguments.start else recipe.network()
-    stages = saved and saved.get("stages")
-    if saved and isinstance(network, Direct) and stages != model_file.DIRECT_STAGES:
-        network = table_network()
-    if saved and isinstance(network, UNet):
-        network.compact = stages == model_file.COMPACT_STAGES
+    if saved:
+        if isinstance(network, Direct) and saved.get("stages") != model_file.DIRECT_STAGES:
+            network = table_network()
+        model_file.set_stages(network, saved.get("stages"))
     if isinstance(network, UNet):
         network.look = network.look or SecondLook()
     rate = arguments.rate[number] if arguments.rate else recipe.rate

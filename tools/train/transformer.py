@@ -107,8 +107,9 @@ class Block(nn.Module):
 
 
 class Transformer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, forgets: bool = True) -> None:
         super().__init__()
+        self.forgets = forgets  # its stages limit `keep`
         self.embed = Conv(4 * FEATURES, 64, relu=False)
         self.enc1, self.merge1 = Block(64, 2, 2), Conv(256, 96, relu=False)
         self.enc2, self.merge2 = Block(96, 4, 2), Conv(384, 128, relu=False)

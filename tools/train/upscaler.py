@@ -17,6 +17,7 @@ from stages import CONTROLS, RGB, Frame, luma
 from torch import Tensor
 from torch.func import functional_call
 from tracing import Value, maximum, select, total
+from transformer import Transformer
 
 PADDING = 128  # output pixels; the trunk halves the token grid five times
 CONSTANTS = 12
@@ -70,7 +71,9 @@ class Stages(NamedTuple):
 
 
 FULL = Stages.of(stages.FEATURES, stages.input_stage, stages.reconstruct)
-COMPACT = FULL._replace(reconstruct=Kernel(partial(stages.reconstruct, compact=True), learning=(2, 4)))
+_forgetting = partial(stages.reconstruct, most_keep=stages.MOST_KEEP)
+FORGETTING = FULL._replace(reconstruct=Kernel(_forgetting, learning=(2, 4)))
+COMPACT = FULL._replace(reconstruct=Kernel(partial(_forgetting, compact=True), learning=(2, 4)))
 DIRECT = Stages.of(direct.FEATURES, direct.describe, direct.reconstruct)
 TABLE = Stages.of(table_stages.FEATURES, table_stages.input_stage, table_stages.reconstruct)
 
@@ -78,6 +81,8 @@ TABLE = Stages.of(table_stages.FEATURES, table_stages.input_stage, table_stages.
 def stages_for(network: Network) -> Stages:
     if isinstance(network, UNet) and network.compact:
         return COMPACT
+    if isinstance(network, Transformer) and network.forgets:
+        return FORGETTING
     return DIRECT if isinstance(network, direct.Direct) else TABLE if isinstance(network, LayerNetwork) else FULL
 
 

@@ -11,7 +11,7 @@ import torch
 import train
 from direct import Direct
 from evaluate import bicubic
-from learner import Learner
+from learner import Learner, limited
 from table import table_network
 from networks import UNet
 from optimiser import Optimiser
@@ -69,6 +69,13 @@ def test_only_an_old_still_history_carries_its_gradient_to_the_next_step(feeder,
     learner = Learner(table_network(), feeder.batch, 1, 0)
     learner.step(0, 1.0)
     assert learner.waiting[0][-1].any() == still
+
+
+def test_a_carried_gradient_cannot_grow_without_bound():
+    future = torch.tensor([1e-6, 1e3, 1e9]).view(3, 1, 1, 1).expand(3, SIDE, SIDE, 4)
+    small, large, huge = limited(future, torch.full((3,), 1e-3))
+    assert torch.equal(small, future[0])
+    assert torch.allclose(large, huge) and large.max() < 1
 
 
 def test_training_is_seeded_and_resumes(tmp_path, monkeypatch, capsys):

@@ -138,7 +138,7 @@ std::vector<std::byte> file_of(const Model& model) {
                                  word(layer.edge), 0U});
         append(table, std::array{layer.low, layer.high, 0.0F});
     }
-    const uint32_t stages = std::array{1, 1, 2, 3, 4, 5}.at(static_cast<size_t>(model.stages));
+    const uint32_t stages = std::array{1, 1, 2, 3, 4, 5, 6}.at(static_cast<size_t>(model.stages));
     std::vector<std::byte> file;
     append(file, std::string_view("D4RM"));
     append(file, std::array{2U, word(model.network), stages, word(model.layers.size()), word(data.size()), 0U, 0U});
