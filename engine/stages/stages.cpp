@@ -41,6 +41,13 @@ StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps, 
     }
 }
 
+/// The more it has, the shorter is their code, which a lone workgroup must wait for.
+uint32_t exposure_threads(const vk::Context& context) {
+    constexpr uint32_t most = 1024;
+    const VkPhysicalDeviceLimits& limits = context.limits();
+    return std::bit_floor(std::min({most, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]}));
+}
+
 size_t density(const glsl::StageConstants& constants) {
     return std::ranges::max(constants.step) < glsl::DENSE_STEP ? 0 : 1;
 }
@@ -57,7 +64,7 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
-      exposure_(layout_, {.spirv = shader("exposure")}),
+      exposure_(layout_, {shader("exposure"), {exposure_threads(context)}}),
       apron_(layout_, {.spirv = shader(kind_->apron_kernel)}) {
     if (kind_->has_trunk()) input_ = build(kind_->input_kernel, tiling_.input_rows, false, {});
 }
@@ -78,6 +85,7 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upsca
                                      .looks_again = !weights_.constants.empty(),
                                      .state_in_guide = kind_->has_state_in_guide,
                                      .most_keep = kind_->most_keep,
+                                     .free_swizzles = gpu_family(layout_.context().properties().driver) == GpuFamily::amd,
                                      .embed_weights = weights_.embed,
                                      .hidden_weights = weights_.hidden,
                                      .head_weights = weights_.head};

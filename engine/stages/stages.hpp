@@ -27,8 +27,8 @@ inline constexpr StageTiling wide_matrix_tiling{8, 1, 4};
 inline constexpr StageTiling scalar_load_tiling{8, 1};
 /// Without them each load must serve several tokens.
 inline constexpr StageTiling vector_load_tiling{4, 4};
-/// The input stage measures faster there in smaller workgroups.
-inline constexpr StageTiling nvidia_tiling{4, 4, 2};
+/// Two tokens measure faster there.
+inline constexpr StageTiling nvidia_tiling{4, 2};
 /// Its threads have too few registers for several tokens.
 inline constexpr StageTiling intel_tiling{4, 1};
 

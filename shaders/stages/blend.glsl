@@ -126,13 +126,12 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
         nears[n] = nearest_sample(quad.window, pixel_of(n), distances[n]);
         gaps[n] = luma(nears[n].rgb) - luma(olds[n]);
     }
-    const Shares shares = weigh(quad, controls, Four(gaps), Four(min(distances, 16)));
+    const Shares shares = weigh(quad, controls, Four(gaps), min(Four(distances), Real(16)));
 
     const vec4 low = quad.range.low;
     const vec4 high = quad.range.high;
     const vec3 old_peak = quad.trust * max(max(quad.reads[0].rgb, quad.reads[1].rgb), max(quad.reads[2].rgb, quad.reads[3].rgb));
     const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1 - float(exposure.curved) * STEP);
-    const vec3 least = min(high.rgb, STEP);  // a pixel that is 0 is known to be black, and needs no repair
     const float restrain = sigmoid(controls.restrain - 2.0);
     vec4 blends[4], shown[4];
     // How far each pixel stands above its neighbours. That is the history's, since this frame's belong to other threads.
@@ -149,9 +148,9 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
         const vec4 current = share * nears[n] + fresh * filtered[n];
         const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
                             (kept - clamped + fresh * controls.detail) * olds[n];
-        blends[n] = vec4(clamp(colour, least, limit), shares.weight[n]);
+        blends[n] = vec4(min(clamp(colour, 0, 1), limit), shares.weight[n]);
         const vec3 change = controls.correction[n] * (0.125 * (high.rgb - low.rgb)) + crisper[n];
-        shown[n] = vec4(controls.corrects ? clamp(colour + change, least, limit) : blends[n].rgb, 1);
+        shown[n] = vec4(controls.corrects ? min(clamp(colour + change, 0, 1), limit) : blends[n].rgb, 1);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
             const vec2 was = centre_in_history(quad) + quad.window.mirror * (vec2(pixel_of(n)) - 0.5);

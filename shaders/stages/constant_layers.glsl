@@ -26,17 +26,27 @@ void set_channels(uint first, Four values) {
 
 Four get_channels(uint first) { return Four(channels[first / 2], channels[first / 2 + 1]); }
 
+#ifdef HALVES
+Pair flip(Pair pair) { return FREE_SWIZZLES ? pair.yx : flipped(pack_pair(pair)); }
+#else
+Pair flip(Pair pair) { return pair.yx; }
+#endif
+
 // Returns where the next layer's weights begin. A pair of outputs takes each pair of inputs as it lies and then flipped,
-// so that no FMA repeats half an operand and no sum needs its halves added.
+// so that no FMA repeats half an operand and no sum needs its halves added. The bias comes last, since an instruction
+// holds only one constant.
 uint run_layer(uint inputs, uint outputs, bool relu, uint first) {
     Pair sums[MOST_PAIRS];
-    [[unroll]] for (uint n = 0; n < outputs / 2; ++n) sums[n] = unpack_pair(weight_words[first + n]);
     [[unroll]] for (uint i = 0; i < inputs; ++i) {
-        const Pair value = i % 2 == 0 ? channels[i / 2] : channels[i / 2].yx;
+        const Pair value = i % 2 == 0 ? channels[i / 2] : flip(channels[i / 2]);
         [[unroll]] for (uint n = 0; n < outputs / 2; ++n) {
-            sums[n] = fma(value, unpack_pair(weight_words[first + (i + 1) * outputs / 2 + n]), sums[n]);
+            const Pair weight = unpack_pair(weight_words[first + (i + 1) * outputs / 2 + n]);
+            sums[n] = i == 0 ? value * weight : fma(value, weight, sums[n]);
         }
     }
-    [[unroll]] for (uint n = 0; n < outputs / 2; ++n) channels[n] = relu ? max(sums[n], Pair(0)) : sums[n];
+    [[unroll]] for (uint n = 0; n < outputs / 2; ++n) {
+        sums[n] += unpack_pair(weight_words[first + n]);
+        channels[n] = relu ? max(sums[n], Pair(0)) : sums[n];
+    }
     return first + (inputs + 1) * outputs / 2;
 }

@@ -7,11 +7,16 @@ layout(set = 0, binding = BIND_NEW_STATE, rgba8_snorm) writeonly uniform image2D
 
 void note_clipping() {}  // the input stage has
 
+// 0, which no compiler can know before it has the value. NVIDIA's moves reads ahead, past barriers too, until it needs a
+// third more registers; a position with this in it holds them back.
+float zero_after(float value) { return value > 6e4 ? 1 : 0; }
+
 // A slanted Gaussian over the window, less `detail` times the history at the samples' places.
 //
 // Relative to the middle sample's, the weight of tap (i, j) is a factor for its column, times one for its row, times
 // one for i * j. So a pixel needs four exponentials instead of nine.
 void filter_samples(Window window, vec2 was, Four shape, float detail, out vec4 filtered[4]) {
+    was.x += zero_after(shape.x);
     vec4 values[9];
     [[unroll]] for (int t = 0; t < 9; ++t) {
         const ivec2 tap = ivec2(t % 3, t / 3) - 1;
@@ -39,7 +44,6 @@ void filter_samples(Window window, vec2 was, Four shape, float detail, out vec4 
         }
         filtered[n] = sum / total;
     }
-    barrier();  // keeps the compiler from starting the warp's reads while these are still in registers
 }
 
 // `groups` are as tools/train/stages.py lists them, and the last one counts only if it `corrects`.
@@ -53,5 +57,7 @@ void blend_fully(Quad quad, uvec4 groups[FINE_CONTROLS / GROUP], bool corrects) 
                  unpack_four(groups[2].zw), STATE_IN_GUIDE ? last.w : Real(0));
     vec4 filtered[4];
     filter_samples(quad.window, centre_in_history(quad), first, controls.detail, filtered);
+    quad.motion.x += zero_after(filtered[0].r + filtered[0].g + filtered[0].b + filtered[3].r + filtered[1].g + filtered[2].b);
+    barrier();  // the same for RADV
     blend_quad(quad, controls, filtered);
 }

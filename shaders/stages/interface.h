@@ -33,9 +33,10 @@ struct StageShape {
     uint looks_again;
     uint state_in_guide;
     uint most_keep;
+    uint free_swizzles;
     uint embed_weights, hidden_weights, head_weights;  // places in the weights
 };
-const uint FIRST_WEIGHT_CONSTANT = 16;  // from here each is a pair of weights, for layers that a thread runs alone
+const uint FIRST_WEIGHT_CONSTANT = 17;  // from here each is a pair of weights, for layers that a thread runs alone
 
 // From this many render pixels for each output pixel, the stages need a larger tile of samples. It costs occupancy,
 // so they have pipelines with and without it.

@@ -19,9 +19,10 @@ layout(constant_id = 9) const uint EMBEDDED_CHANNELS = TOKEN_CHANNELS;
 layout(constant_id = 10) const bool LOOKS_AGAIN = false;
 layout(constant_id = 11) const bool STATE_IN_GUIDE = false;
 layout(constant_id = 12) const uint MOST_KEEP = 100;
-layout(constant_id = 13) const uint EMBED_WEIGHTS = 0;
-layout(constant_id = 14) const uint HIDDEN_WEIGHTS = 0;
-layout(constant_id = 15) const uint HEAD_WEIGHTS = 0;
+layout(constant_id = 13) const bool FREE_SWIZZLES = false;
+layout(constant_id = 14) const uint EMBED_WEIGHTS = 0;
+layout(constant_id = 15) const uint HIDDEN_WEIGHTS = 0;
+layout(constant_id = 16) const uint HEAD_WEIGHTS = 0;
 
 const uint TOKENS = TILE_WIDTH * TILE_ROWS;
 const uint THREADS = 4 * TOKENS;

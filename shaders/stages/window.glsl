@@ -12,8 +12,8 @@ const float LARGEST_HALF = 65504;
 struct Patch {
     ivec2 first;
     ivec2 size;
-    ivec2 early_places[2];  // of each thread; from ratio 2 up that is all of them
-    vec4 early[2];          // as the game stored them
+    ivec2 places[2];  // of those that this thread has read; from ratio 2 up that is all of its share
+    vec4 values[2];   // as the game stored them
 };
 
 // A window may be mirrored, and then so are the numbers of its taps and of its quad's pixels.
@@ -61,16 +61,22 @@ vec4 to_working(vec4 value) {
     return vec4(colour, fourth_channel(colour, min(value.a, 1)));
 }
 
+// Two for each thread, from this index on.
+void read_samples(inout Patch samples, uint first) {
+    [[unroll]] for (uint i = 0; i < 2; ++i) {
+        const ivec2 place = place_in_patch(samples.size, first + i * THREADS + gl_LocalInvocationIndex);
+        samples.places[i] = place;
+        samples.values[i] = read_colour(samples.first + ivec2(place.x, min(place.y, samples.size.y - 1)));
+    }
+}
+
 // Called first, so that these reads wait for memory together with the kernel's others.
 Patch start_patch() {
     Patch samples;
     samples.first = ivec2(floor(render_position(min(first_quad(), last_quad())))) - 1;
     const ivec2 last = ivec2(floor(render_position(min(first_quad() + 2 * tile_size() - 1, last_quad())))) + 1;
     samples.size = last - samples.first + 1;
-    [[unroll]] for (uint i = 0; i < 2; ++i) {
-        samples.early_places[i] = place_in_patch(samples.size, i * THREADS + gl_LocalInvocationIndex);
-        samples.early[i] = read_colour(samples.first + ivec2(samples.early_places[i].x, min(samples.early_places[i].y, samples.size.y - 1)));
-    }
+    read_samples(samples, 0);
     return samples;
 }
 
@@ -78,19 +84,13 @@ Patch start_patch() {
 Window finish_patch(Patch samples, ivec2 quad) {
     // 4 more than a multiple of 8, which puts the two rows of a token in different banks.
     const int pitch = small((samples.size.x + 3) / 8 * 8 + 4);
-    // A thread converts one sample while it waits for the one after the next.
-    uint index = THREADS + gl_LocalInvocationIndex;
-    [[dont_unroll]] while (samples.early_places[0].y < samples.size.y) {
-        const ivec2 place = samples.early_places[0];
-        const vec4 value = samples.early[0];
-        samples.early_places[0] = samples.early_places[1];
-        samples.early[0] = samples.early[1];
-        index += THREADS;
-        samples.early_places[1] = place_in_patch(samples.size, index);
-        [[dont_flatten]] if (samples.early_places[1].y < samples.size.y) {
-            samples.early[1] = read_colour(samples.first + samples.early_places[1]);
+    [[dont_unroll]] for (uint done = 2 * THREADS;; done += 2 * THREADS) {
+        [[unroll]] for (uint i = 0; i < 2; ++i) {
+            const ivec2 place = samples.places[i];
+            if (place.y < samples.size.y) tile[small(place.y) * pitch + place.x] = floatBitsToUint(to_working(samples.values[i]));
         }
-        tile[small(place.y) * pitch + place.x] = floatBitsToUint(to_working(value));
+        if (done >= samples.size.x * samples.size.y) break;
+        read_samples(samples, done);
     }
     barrier();
 

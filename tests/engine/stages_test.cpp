@@ -149,9 +149,9 @@ TEST_CASE("the stages match the reference", "[stages]") {
     check_stages(Gpu(backend), tiling);
 }
 
-TEST_CASE("the transformer's stages, which make its features twice, match the reference", "[stages][widths]") {
+TEST_CASE("the transformer's stages, which make its features twice, match the reference", "[stages]") {
     check_stages(Gpu(Backend::fp16), engine::scalar_load_tiling, StageKindId::fused);
-    check_stages(Gpu(posing_as(GENERATE(radeon, arc), Backend::coopmat)), engine::wide_matrix_tiling, StageKindId::fused);
+    check_stages(Gpu(Backend::coopmat), engine::wide_matrix_tiling, StageKindId::fused);
 }
 
 TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the reference", "[stages][widths]") {

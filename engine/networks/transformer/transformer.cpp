@@ -28,11 +28,14 @@ Transformer::Kernel Transformer::build(BlockKind kind, const BlockTiling& tiling
     if (!fits(kind, tiling, caps_, layout_.context().limits())) {
         throw Error(Fault::unsupported_device, "this GPU cannot run the workgroups of preset M");
     }
-    const char* const name = tiling.fragments ? "transformer_block_fragments" : "transformer_block";
-    return {tiling, vk::Pipeline(layout_, {.spirv = shader(name, caps_),
-                                           .constants = shader_constants(kind, tiling, caps_),
-                                           .subgroup_size = caps_.has_matrices() ? caps_.subgroup_size : 0,
-                                           .flags = flags})};
+    const auto pipeline = [&](std::string_view name) {
+        return vk::Pipeline(layout_, {.spirv = shader(name, caps_),
+                                      .constants = shader_constants(kind, tiling, caps_),
+                                      .subgroup_size = caps_.has_matrices() ? caps_.subgroup_size : 0,
+                                      .flags = flags});
+    };
+    if (!tiling.fragments) return {tiling, pipeline("transformer_block")};
+    return {tiling, pipeline("transformer_block_fragments"), pipeline("transformer_block")};
 }
 
 Transformer::Kernels Transformer::build_all() const {
@@ -87,7 +90,9 @@ void TransformerPass::record(const vk::Commands& commands, VkExtent2D tokens, si
                                                               .window_columns = columns,
                                                               .per_window_column = 1 / static_cast<float>(columns),
                                                               .zero = 0});
-    commands.dispatch(kernel.pipeline, vk::divide_up(workgroups, layers), layers);
+    for (const vk::Pipeline* pipeline : {&kernel.pipeline, &kernel.standby}) {
+        if (!pipeline->empty()) commands.dispatch(*pipeline, vk::divide_up(workgroups, layers), layers);
+    }
 }
 
 }  // namespace d4r::engine

@@ -16,6 +16,8 @@ public:
     struct Kernel {
         BlockTiling tiling;
         vk::Pipeline pipeline;
+        /// Beside a kernel on fragments, the general one. Only the GPU finds out which of them does the work.
+        vk::Pipeline standby;
     };
     /// In the order of BlockKind.
     using Kernels = std::array<Kernel, block_kinds>;

@@ -9,6 +9,7 @@ layout(constant_id = 12) const uint HEADS = 2;
 layout(constant_id = 13) const bool EXPANDS = false;  // then the source is the next level, and the result holds the skip
 layout(constant_id = 14) const bool MERGES = false;
 layout(constant_id = 15) const uint NEXT_CHANNELS = 96;  // of the level that it merges to or expands from
+layout(constant_id = 16) const bool STANDS_BY = false;  // for the kernel on fragments, which is dispatched beside it
 
 const uint PATCHES = TOKENS / PATCH_TOKENS;
 const uint PATCH_ROUNDS = (PATCHES * 4 + THREADS - 1) / THREADS;
@@ -78,6 +79,19 @@ void write_patches(uint slice, uint base, uint pitch, uint terms) {
     }
 }
 
+bool has_usual_layout() { return weights[0].x == USUAL_LAYOUT; }
+
+#ifdef FRAGMENTS
+const uint QUEUE_LENGTH = CHANNELS / 16;
+
+#include "networks/transformer/cubes.glsl"
+#include "networks/transformer/layers_fragments.glsl"
+#include "networks/transformer/block_fragments.glsl"
+
+void main() {
+    if (may_run_on_fragments()) run_on_fragments();
+}
+#else
 #ifdef MATRICES
 #include "networks/transformer/layers_coopmat.glsl"
 #include "networks/transformer/block_coopmat.glsl"
@@ -86,21 +100,8 @@ void write_patches(uint slice, uint base, uint pitch, uint terms) {
 #include "networks/transformer/block_vector.glsl"
 #endif
 
-#ifdef FRAGMENTS
-const uint QUEUE_LENGTH = CHANNELS / 16;
-
-#include "networks/transformer/layers_fragments.glsl"
-#include "networks/transformer/block_fragments.glsl"
-#else
-bool has_usual_layout() { return false; }
-void run_on_fragments() {}
-#endif
-
 void main() {
-    if (has_usual_layout()) {
-        run_on_fragments();
-        return;
-    }
+    if (STANDS_BY && has_usual_layout()) return;
     const uint warmed = warm(block.places);
     if (EXPANDS) {
         expand_onto_skip();
@@ -112,3 +113,4 @@ void main() {
     write_residual();
     if (MERGES) merge();
 }
+#endif

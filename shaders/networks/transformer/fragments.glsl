@@ -11,7 +11,7 @@
 uint fragment_lane() { return gl_SubgroupInvocationID; }
 uint fragment_subgroup() { return gl_SubgroupID; }
 
-bool has_usual_layout() { return weights[0].x == USUAL_LAYOUT; }
+bool may_run_on_fragments() { return has_usual_layout(); }
 
 #define FOR_FRAGMENTS(index, count) [[unroll]] for (uint index = 0; index < (count); ++index)
 

@@ -78,6 +78,18 @@ def test_a_carried_gradient_cannot_grow_without_bound():
     assert torch.allclose(large, huge) and large.max() < 1
 
 
+def test_a_training_that_collapses_goes_back(feeder):
+    learner = Learner(Direct(), feeder.batch, 1, 1e-2)
+    sound = learner.optimiser.weights.clone()
+    for score in (30, 28):
+        learner.psnr.fill_(score)
+        assert not learner.recover()
+        learner.optimiser.weights.add_(1)
+    learner.psnr.fill_(20)
+    assert learner.recover()
+    assert torch.equal(learner.optimiser.weights, sound) and learner.psnr == 30
+
+
 def test_training_is_seeded_and_resumes(tmp_path, monkeypatch, capsys):
     def run(folder, *more):
         small = ["--steps", "2", "--batch", "1", "--size", str(SIDE), "--pool", "1", "--renew-every", "9"]

@@ -6,7 +6,7 @@ shared uvec4 shown[2][THREADS];
 uint fragment_lane() { return gl_LocalInvocationIndex % 32; }
 uint fragment_subgroup() { return gl_LocalInvocationIndex / 32; }
 
-bool has_usual_layout() { return true; }
+bool may_run_on_fragments() { return true; }
 
 #define FOR_FRAGMENTS(index, count) for (uint index = 0; index < rolled(count); ++index)
 #define SumFragment uvec4
