@@ -27,10 +27,10 @@ struct Share {
 
 // From docs/figures.md. M's are rounded up, and are those on matrices.
 Share share_of(Preset preset, Backend backend) {
-    const Share e{backend == Backend::coopmat ? 0.37 : backend == Backend::fp16 ? 0.8 : 1.3, 1};
-    if (preset == Preset::m) return {8 * e.trunk, 1.6};
+    const Share e{backend == Backend::coopmat ? 0.38 : backend == Backend::fp16 ? 0.81 : 1.2, 1};
+    if (preset == Preset::m) return {7.5 * e.trunk, 1.6};
     if (preset != Preset::lite) return e;
-    return {0, backend == Backend::coopmat ? 0.68 : 0.58};
+    return {0, backend == Backend::coopmat ? 0.67 : 0.55};
 }
 
 struct Memory {
@@ -63,7 +63,8 @@ std::optional<Speed> read_speed(const fs::path& path) {
 double Speed::milliseconds(Preset wanted, Backend backend) const {
     const Share from = share_of(preset, backend);
     const Share to = share_of(wanted, backend);
-    if (preset == Preset::lite) return time.whole_ms * (to.trunk + to.stages) / from.stages;  // it has no trunk to go by
+    if (preset == Preset::lite)
+        return time.whole_ms * (to.trunk + to.stages) / from.stages;  // it has no trunk to go by
     return time.trunk_ms * to.trunk / from.trunk + (time.whole_ms - time.trunk_ms) * to.stages / from.stages;
 }
 

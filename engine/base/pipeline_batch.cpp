@@ -46,9 +46,10 @@ void PipelineBatch::build() {
     };
     {
         // A change behind a running game compiles alone, and leaves the other cores to that.
-        const size_t threads = is_background_thread() ? 1
-                                                      : std::min<size_t>({std::thread::hardware_concurrency(),
-                                                                          context_->borrowed().compile_threads, jobs_.size()});
+        const size_t threads = is_background_thread()
+                                   ? 1
+                                   : std::min<size_t>({std::thread::hardware_concurrency(),
+                                                       context_->borrowed().compile_threads, jobs_.size()});
         std::list<BackgroundTask> helpers;
         try {
             while (helpers.size() + 1 < threads) helpers.emplace_back(work);

@@ -48,8 +48,11 @@ struct Pairing {
 
 constexpr auto pairings = std::to_array<Pairing>({{1, 1, 1, StageKindId::decoding},
                                                   {1, 1, 3, StageKindId::second_look},
-                                                  {1, 1, 4, StageKindId::compact}, {2, 1, 1, StageKindId::fused}, {2, 1, 6, StageKindId::forgetting},
-                                                  {3, 2, 2, StageKindId::table}, {4, 1, 5, StageKindId::direct}});
+                                                  {1, 1, 4, StageKindId::compact},
+                                                  {2, 1, 1, StageKindId::fused},
+                                                  {2, 1, 6, StageKindId::forgetting},
+                                                  {3, 2, 2, StageKindId::table},
+                                                  {4, 1, 5, StageKindId::direct}});
 
 StageKindId stages_of(const Header& header) {
     std::string known;

@@ -65,7 +65,8 @@ struct TrunkKind {
 extern const TrunkKind unet_trunk, transformer_trunk, table_trunk, direct_trunk;
 
 [[nodiscard]] inline const TrunkKind& trunk_kind(NetworkKind network) {
-    return *std::array{&unet_trunk, &transformer_trunk, &table_trunk, &direct_trunk}.at(static_cast<size_t>(network) - 1);
+    return *std::array{&unet_trunk, &transformer_trunk, &table_trunk, &direct_trunk}.at(static_cast<size_t>(network) -
+                                                                                        1);
 }
 
 }  // namespace d4r::engine

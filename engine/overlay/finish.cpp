@@ -13,8 +13,7 @@ static_assert(static_cast<uint32_t>(View::motion) == glsl::VIEW_MOTION &&
 std::unique_ptr<OverlayPass> Finish::make_pass(const Stages& stages) {
     std::vector<VkDescriptorType> bindings{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
     bindings.resize(glsl::OVERLAY_BIND_NEW_HISTORY + 1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
-    return std::make_unique<OverlayPass>(stages, bindings, sizeof(glsl::PictureConstants),
-                                         "debug_view");
+    return std::make_unique<OverlayPass>(stages, bindings, sizeof(glsl::PictureConstants), "debug_view");
 }
 
 Finish::Finish(const OverlayPass& pass, VkExtent2D output)

@@ -10,9 +10,7 @@ struct OverlayNeeds {
     bool finish = false;
     bool indicator = false;
 
-    [[nodiscard]] static OverlayNeeds of(const Look& look) {
-        return {look.view != View::picture, look.indicator};
-    }
+    [[nodiscard]] static OverlayNeeds of(const Look& look) { return {look.view != View::picture, look.indicator}; }
     [[nodiscard]] bool any() const { return finish || indicator; }
     bool operator==(const OverlayNeeds&) const = default;
 };

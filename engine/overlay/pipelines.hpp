@@ -12,8 +12,7 @@ namespace glsl {
 /// A pipeline with a set 0 of its own. Its set 1 is the stages' set of the game's images.
 class OverlayPass {
 public:
-    OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bindings, uint32_t push_bytes,
-                const char* name);
+    OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bindings, uint32_t push_bytes, const char* name);
 
     [[nodiscard]] const vk::SetLayout& own_layout() const { return own_layout_; }
     [[nodiscard]] VkSampler bilinear() const { return bilinear_; }

@@ -26,8 +26,9 @@ FeatureMemory::FeatureMemory(const Stages& stages, const UpscalerDesc& desc, vk:
 
     const VkExtent2D quads{vk::divide_up(desc.output.width, 2U), vk::divide_up(desc.output.height, 2U)};
     const VkExtent2D one_texel{1, 1};
-    const VkDeviceSize history_bytes = std::max({needs.temporary_bytes, tokens_offset + token_bytes,
-                                                 VkDeviceSize{history_texel_bytes} * desc.output.width * desc.output.height});
+    const VkDeviceSize history_bytes =
+        std::max({needs.temporary_bytes, tokens_offset + token_bytes,
+                  VkDeviceSize{history_texel_bytes} * desc.output.width * desc.output.height});
     constexpr vk::Unbound unbound;
     std::vector<vk::Image*> images;
     for (FrameImages& turn : turns) {

@@ -22,7 +22,7 @@ struct FrameImages {
 /// What a trunk asks of a feature's memory, beyond what its StageKind says.
 struct TrunkNeeds {
     VkDeviceSize temporary_bytes = 0;
-    VkDeviceSize tokens_offset = 0;        ///< in the temporary buffer, where the input stage writes
+    VkDeviceSize tokens_offset = 0;      ///< in the temporary buffer, where the input stage writes
     const vk::Buffer* result = nullptr;  ///< the trunk's own buffer, for a kind without result_bytes
 };
 

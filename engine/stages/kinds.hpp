@@ -14,8 +14,8 @@ struct StageKind {
     Needs uses = need::matrices;  ///< what those make use of, where the backend has it
 
     // The layers that the stages run themselves; one without outputs is left out.
-    LayerShape embed{};                     ///< of a token's features
-    LayerShape hidden{}, head{};            ///< from the trunk's result to a token's controls
+    LayerShape embed{};                       ///< of a token's features
+    LayerShape hidden{}, head{};              ///< from the trunk's result to a token's controls
     std::array<LayerShape, 3> quad_layers{};  ///< that each thread runs alone, with the weights as constants
 
     // In bytes for each token of its level: the trunk's result unless that has a buffer of its own, and a second one
@@ -97,10 +97,11 @@ inline constexpr StageKind direct_stages{
                      {"second", 1, glsl::DIRECT_FIRST, glsl::DIRECT_SECOND},
                      {"head", 1, glsl::DIRECT_SECOND, glsl::DIRECT_CONTROLS, Activation::none}}},
     .state_format = VK_FORMAT_R8G8_SNORM,
- .most_keep = 5};
+    .most_keep = 5};
 
 [[nodiscard]] constexpr const StageKind& stage_kind(StageKindId id) {
-    return *std::array{&decoding_stages, &fused_stages, &table_stages, &second_look_stages, &compact_stages, &direct_stages, &forgetting_stages}
+    return *std::array{&decoding_stages, &fused_stages,  &table_stages,     &second_look_stages,
+                       &compact_stages,  &direct_stages, &forgetting_stages}
                 .at(static_cast<size_t>(id));
 }
 

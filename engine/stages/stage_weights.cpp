@@ -20,7 +20,8 @@ Layer in_chunks(const Layer& layer, uint32_t features) {
     return result;
 }
 
-/// The biases, then for each input a word for each pair of outputs. The second of a pair takes the other input of a pair.
+/// The biases, then for each input a word for each pair of outputs. The second of a pair takes the other input of a
+/// pair.
 void append_constants(const Layer& layer, std::vector<uint32_t>& words) {
     for (uint32_t output = 0; output < layer.outputs; output += 2) {
         words.push_back(pair(layer.bias[output], layer.bias[output + 1]));

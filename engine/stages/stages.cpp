@@ -34,18 +34,10 @@ StageTiling choose_tiling(const vk::Context& context, const Capabilities& caps, 
         return kind.hidden.outputs == glsl::FUSED_CHANNELS ? wide_matrix_tiling : matrix_tiling;
     }
     switch (gpu_family(context.properties().driver)) {
-    case GpuFamily::nvidia: return nvidia_tiling;
     case GpuFamily::amd: return scalar_load_tiling;
     case GpuFamily::intel: return intel_tiling;
     default: return vector_load_tiling;
     }
-}
-
-/// The more it has, the shorter is their code, which a lone workgroup must wait for.
-uint32_t exposure_threads(const vk::Context& context) {
-    constexpr uint32_t most = 1024;
-    const VkPhysicalDeviceLimits& limits = context.limits();
-    return std::bit_floor(std::min({most, limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]}));
 }
 
 size_t density(const glsl::StageConstants& constants) {
@@ -64,7 +56,7 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
       own_layout_(context, own_bindings()),
       game_layout_(context, game_bindings(context)),
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
-      exposure_(layout_, {shader("exposure"), {exposure_threads(context)}}),
+      exposure_(layout_, {.spirv = shader("exposure")}),
       apron_(layout_, {.spirv = shader(kind_->apron_kernel)}) {
     if (kind_->has_trunk()) input_ = build(kind_->input_kernel, tiling_.input_rows, false, {});
 }
@@ -72,23 +64,24 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
 Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upscale_alpha,
                                 std::span<const uint32_t> constant_weights) const {
     const auto pipeline = [&](bool dense) {
-        const glsl::StageShape shape{.threads = 4 * glsl::TILE_WIDTH * rows,
-                                     .tile_rows = rows,
-                                     .lanes = lanes(layout_.context(), caps_),
-                                     .lane_tokens = tiling_.lane_tokens,
-                                     .matrix_m = caps_.matrix.m,
-                                     .matrix_n = caps_.matrix.n,
-                                     .matrix_k = caps_.matrix.k,
-                                     .dense = dense,
-                                     .upscale_alpha = upscale_alpha,
-                                     .token_channels = kind_->embed.outputs,
-                                     .looks_again = !weights_.constants.empty(),
-                                     .state_in_guide = kind_->has_state_in_guide,
-                                     .most_keep = kind_->most_keep,
-                                     .free_swizzles = gpu_family(layout_.context().properties().driver) == GpuFamily::amd,
-                                     .embed_weights = weights_.embed,
-                                     .hidden_weights = weights_.hidden,
-                                     .head_weights = weights_.head};
+        const glsl::StageShape shape{
+            .threads = 4 * glsl::TILE_WIDTH * rows,
+            .tile_rows = rows,
+            .lanes = lanes(layout_.context(), caps_),
+            .lane_tokens = tiling_.lane_tokens,
+            .matrix_m = caps_.matrix.m,
+            .matrix_n = caps_.matrix.n,
+            .matrix_k = caps_.matrix.k,
+            .dense = dense,
+            .upscale_alpha = upscale_alpha,
+            .token_channels = kind_->embed.outputs,
+            .looks_again = !weights_.constants.empty(),
+            .state_in_guide = kind_->has_state_in_guide,
+            .most_keep = kind_->most_keep,
+            .free_swizzles = gpu_family(layout_.context().properties().driver) == GpuFamily::amd,
+            .embed_weights = weights_.embed,
+            .hidden_weights = weights_.hidden,
+            .head_weights = weights_.head};
         const auto words = std::bit_cast<std::array<uint32_t, glsl::FIRST_WEIGHT_CONSTANT>>(shape);
         vk::PipelineDesc desc{shader(name, caps_), {words.begin(), words.end()}, caps_.subgroup_size};
         desc.constants.insert(desc.constants.end(), constant_weights.begin(), constant_weights.end());

@@ -27,8 +27,6 @@ inline constexpr StageTiling wide_matrix_tiling{8, 1, 4};
 inline constexpr StageTiling scalar_load_tiling{8, 1};
 /// Without them each load must serve several tokens.
 inline constexpr StageTiling vector_load_tiling{4, 4};
-/// Two tokens measure faster there.
-inline constexpr StageTiling nvidia_tiling{4, 2};
 /// Its threads have too few registers for several tokens.
 inline constexpr StageTiling intel_tiling{4, 1};
 
@@ -62,7 +60,7 @@ private:
     using Pipelines = std::array<vk::Pipeline, 2>;
 
     [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, bool upscale_alpha,
- std::span<const uint32_t> constant_weights) const;
+                                  std::span<const uint32_t> constant_weights) const;
 
     const StageKind* kind_;
     Capabilities caps_;

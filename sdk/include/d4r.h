@@ -197,7 +197,7 @@ typedef struct d4r_frame {
     float pre_exposure;     /* what the colour has been multiplied by */
     float exposure_scale;   /* multiplies the exposure that you give */
     float fixed_exposure;   /* what brings mid-grey to 0.18, before pre-exposure. With none, HDR frames are metered */
-    float sharpness;        /* 0 to 1. The first frame above 0 allocates an image of the output's size */
+    float sharpness;        /* 0 to 1 */
     VkBool32 reset;         /* drops the history, as at a cut */
 
     /* Optional: d4r resets stage_count + 1 timestamp queries, and writes one before its stages and one after each. */

@@ -2,6 +2,7 @@
 // Preset lite's whole frame: each thread describes its quad, runs three small layers on that, and blends.
 // tools/train/direct.py explains it.
 #define VECTORS_BESIDE_SAMPLES THREADS
+#define WITHIN_TOKENS  // which is faster here, and slower in the other reconstructions
 
 #include "stages/stage.glsl"
 #include "stages/window.glsl"
@@ -119,6 +120,5 @@ void main() {
                                        false, Real(0), Real(0), true, get_channels(4), others.w);
     vec4 filtered[] = bilinear;
     [[unroll]] for (uint n = 0; n < 4; ++n) filtered[n].rgb = mix(filtered[n].rgb, error, detail);
-    barrier();  // keeps the compiler from starting the warp's reads while the layers are in registers
     blend_quad(quad, controls, filtered);
 }

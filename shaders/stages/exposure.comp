@@ -5,8 +5,7 @@
 
 #include "stages/interface.h"
 
-layout(local_size_x_id = 0) in;
-const uint THREADS = gl_WorkGroupSize.x;
+const uint THREADS = 256;
 const uint GRID = 64;  // samples along each side of the picture
 const uint SAMPLES = GRID * GRID / THREADS;
 
@@ -19,6 +18,7 @@ const float OVER_WHITE_EXPOSURE = 0.5;
 const float LEAST_USABLE = 1e-12;
 const float MOST_USABLE = 1e12;
 
+layout(local_size_x = THREADS) in;
 layout(push_constant) uniform Push { ExposureConstants frame; };
 layout(set = 0, binding = BIND_PROGRESS) restrict readonly buffer Progress { uint finished_frame; };
 layout(set = 0, binding = BIND_NEW_EXPOSURE) buffer NewExposure { Exposure exposure; };
@@ -31,7 +31,7 @@ bool usable(float value) { return value > LEAST_USABLE && value < MOST_USABLE; }
 
 vec2 workgroup_sum(vec2 value) {
     const uint thread = gl_LocalInvocationIndex;
-    const uint run = 32;
+    const uint run = 16;
     barrier();
     partial_sums[thread] = value;
     barrier();

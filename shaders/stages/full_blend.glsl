@@ -1,4 +1,4 @@
-// What the reconstructions of presets E, F and M do with a quad's controls.
+// What the reconstructions of presets E, F and M do with a quad's controls. The kernel defines HOLDS_READS_BACK.
 
 #include "stages/blend.glsl"
 #include "stages/plane.glsl"
@@ -9,7 +9,7 @@ void note_clipping() {}  // the input stage has
 
 // 0, which no compiler can know before it has the value. NVIDIA's moves reads ahead, past barriers too, until it needs a
 // third more registers; a position with this in it holds them back.
-float zero_after(float value) { return value > 6e4 ? 1 : 0; }
+float zero_after(float value) { return HOLDS_READS_BACK && value > 6e4 ? 1 : 0; }
 
 // A slanted Gaussian over the window, less `detail` times the history at the samples' places.
 //
@@ -58,6 +58,6 @@ void blend_fully(Quad quad, uvec4 groups[FINE_CONTROLS / GROUP], bool corrects) 
     vec4 filtered[4];
     filter_samples(quad.window, centre_in_history(quad), first, controls.detail, filtered);
     quad.motion.x += zero_after(filtered[0].r + filtered[0].g + filtered[0].b + filtered[3].r + filtered[1].g + filtered[2].b);
-    barrier();  // the same for RADV
+    barrier();  // which holds RADV's reads back, and helps NVIDIA's too
     blend_quad(quad, controls, filtered);
 }

@@ -6,6 +6,8 @@
 #include "stages/layers.glsl"
 #include "stages/window.glsl"
 #include "stages/features.glsl"
+
+const bool HOLDS_READS_BACK = false;
 #include "stages/full_blend.glsl"
 
 layout(set = 0, binding = BIND_RESULT) restrict readonly buffer Result { uvec4 result[]; };

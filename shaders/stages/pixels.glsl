@@ -41,24 +41,40 @@ void finish_colours(ivec2 quad, Window window, Range range, inout vec4 shown[4])
     [[unroll]] for (uint n = 0; n < 4; ++n) shown[n].rgb = mix(top, shown[n].rgb, lessThan(shown[n].rgb, limit));
 }
 
-// Pixels change hands before they are written, so that neighbouring threads write neighbouring pixels and fill whole
-// memory sectors. The tile holds them by their number in the quad, and then by thread.
-const uint PIXEL_PITCH = THREADS + 2;  // keeps a quad's pixels in different banks
+// Pixels change hands before they are written, so that four neighbouring threads write a quad and fill a memory sector.
+// The tile holds them by their number in the quad, and then by thread.
+#ifdef WITHIN_TOKENS
+// Those four take the quads of their own token. They are lanes of one subgroup, so the rest need not wait for them.
+const uint PIXEL_PITCH = THREADS + 1;  // keeps a quad's pixels in different banks
 
-void hand_over(Window window, vec4 pixels[4]) {
-    const uint flips = uint(window.mirror.x < 0) + 2 * uint(window.mirror.y < 0);
-    barrier();
-    [[unroll]] for (uint n = 0; n < 4; ++n) tile[(n ^ flips) * PIXEL_PITCH + gl_LocalInvocationIndex] = floatBitsToUint(pixels[n]);
-    barrier();
+void wait_for_partners() {
+    subgroupMemoryBarrierShared();
+    subgroupBarrier();
 }
 
-// In each round the workgroup takes a quarter of its quads. Returns whether the pixel is in the picture.
+uint owner_in(uint round) { return (gl_LocalInvocationIndex & ~3u) + round; }
+ivec2 quad_in(uint round) { return 2 * local_token(gl_LocalInvocationIndex / 4) + pixel_of(round); }
+#else
+// In each round the workgroup takes a quarter of its quads, which is whole rows of tokens or part of one.
+const uint PIXEL_PITCH = THREADS + 2;
+
+void wait_for_partners() { barrier(); }
+uint owner_in(uint round) { return gl_LocalInvocationIndex / 4 + round * TOKENS; }
+ivec2 quad_in(uint round) { return local_quad(gl_LocalInvocationIndex / 4) + 2 * local_token(round * TOKENS / 4); }
+#endif
+
+// Nothing else may be using this thread's part of the tile.
+void hand_over(Window window, vec4 pixels[4]) {
+    const uint flips = uint(window.mirror.x < 0) + 2 * uint(window.mirror.y < 0);
+    [[unroll]] for (uint n = 0; n < 4; ++n) tile[(n ^ flips) * PIXEL_PITCH + gl_LocalInvocationIndex] = floatBitsToUint(pixels[n]);
+    wait_for_partners();
+}
+
+// Returns whether the pixel is in the picture.
 bool take_over(uint round, out ivec2 pixel, out vec4 value) {
-    const uint thread = gl_LocalInvocationIndex;
-    const uint owner = thread / 4 + round * TOKENS;
-    const ivec2 first = 2 * (first_quad() + local_quad(thread / 4)) + pixel_of(thread % 4);
-    pixel = first + 4 * local_token(round * TOKENS / 4);  // a quarter is whole rows of tokens, or part of one
-    value = uintBitsToFloat(tile[thread % 4 * PIXEL_PITCH + owner]);
+    const uint n = gl_LocalInvocationIndex % 4;
+    pixel = 2 * (first_quad() + quad_in(round)) + pixel_of(n);
+    value = uintBitsToFloat(tile[n * PIXEL_PITCH + owner_in(round)]);
     return all(lessThan(pixel, frame.output_size));
 }
 
@@ -69,6 +85,7 @@ void write_history(Window window, vec4 blends[4]) {
             blends[n].rgb /= fma(blends[n].rgb, vec3(1 - 1 / exposure.to_stored), vec3(1 / exposure.to_stored));
         }
     }
+    barrier();  // the samples are still in the tile
     hand_over(window, blends);
     [[unroll]] for (uint round = 0; round < 4; ++round) {
         ivec2 pixel;
@@ -78,6 +95,7 @@ void write_history(Window window, vec4 blends[4]) {
 }
 
 void write_shown(Window window, vec4 shown[4]) {
+    wait_for_partners();
     hand_over(window, shown);
     [[unroll]] for (uint round = 0; round < 4; ++round) {
         ivec2 pixel;

@@ -4,6 +4,8 @@
 #include "stages/stage.glsl"
 #include "stages/layers.glsl"
 #include "stages/window.glsl"
+
+const bool HOLDS_READS_BACK = true;
 #include "stages/full_blend.glsl"
 
 #define EACH_WEIGHT(f) HUNDRED(f, weight_a, 0) HUNDRED(f, weight_b, 100) HUNDRED(f, weight_c, 200) HUNDRED(f, weight_d, 300)

@@ -72,7 +72,8 @@ TEST_CASE("with halves, a slow pan is as exact at the far end of the longest out
         inputs.output = scene.output;
         inputs.mask = {};
         inputs.colour = paint(scene.render, 3, [&](int x, int) {
-            const float place = static_cast<float>(x % 16) - inputs.values.jitter[0] + speed * static_cast<float>(frame);
+            const float place =
+                static_cast<float>(x % 16) - inputs.values.jitter[0] + speed * static_cast<float>(frame);
             const float level = 0.5F + 0.4F * std::sin(place * 5 * std::numbers::pi_v<float> / 8);
             return Texel{level, level, level};
         });

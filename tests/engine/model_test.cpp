@@ -35,26 +35,17 @@ File with(size_t offset, uint32_t word, File file = shipped()) {
 }  // namespace
 
 TEST_CASE("the shipped models have the layers of the U-Net", "[model]") {
-    const std::vector<engine::LayerShape> table{engine::decoding_stages.embed,
-                                                {"down0", 3, 16, 32},
-                                                {"down1", 1, 32, 64},
-                                                {"down2", 3, 64, 128},
-                                                {"down3", 3, 128, 128},
-                                                {"down4", 3, 128, 256},
-                                                {"mid.a", 1, 256, 512},
-                                                {"mid.b", 1, 512, 256},
-                                                {"up4.a", 1, 256, 256},
-                                                {"up4.b", 1, 256, 128},
-                                                {"up3.a", 1, 128, 128},
-                                                {"up3.b", 1, 128, 128},
-                                                {"up2.a", 1, 128, 128},
-                                                {"up2.b", 1, 128, 64},
-                                                {"up1.a", 1, 64, 64},
-                                                {"up1.b", 1, 64, 32},
-                                                {"up0.a", 1, 32, 32},
-                                                engine::decoding_stages.head,
-                                                {"look.a", 1, 32, 16},
-                                                {"look.b", 1, 16, 16, engine::Activation::none}};
+    const std::vector<engine::LayerShape> table{
+        engine::decoding_stages.embed, {"down0", 3, 16, 32},
+        {"down1", 1, 32, 64},          {"down2", 3, 64, 128},
+        {"down3", 3, 128, 128},        {"down4", 3, 128, 256},
+        {"mid.a", 1, 256, 512},        {"mid.b", 1, 512, 256},
+        {"up4.a", 1, 256, 256},        {"up4.b", 1, 256, 128},
+        {"up3.a", 1, 128, 128},        {"up3.b", 1, 128, 128},
+        {"up2.a", 1, 128, 128},        {"up2.b", 1, 128, 64},
+        {"up1.a", 1, 64, 64},          {"up1.b", 1, 64, 32},
+        {"up0.a", 1, 32, 32},          engine::decoding_stages.head,
+        {"look.a", 1, 32, 16},         {"look.b", 1, 16, 16, engine::Activation::none}};
     const engine::Model model =
         read_model(shipped(GENERATE(engine::Preset::e, engine::Preset::f_native, engine::Preset::f_3x)));
     CHECK(model.layers.size() == table.size());

@@ -313,8 +313,8 @@ Embedded reference_input_stage(const engine::Model& model, const Inputs& inputs,
             padded_guide.cropped({}, old.guide.size())};
 }
 
-Tensor reference_controls(const engine::Model& model, const Inputs& inputs, bool hdr,
-                                       const Image& old_history, const Image& guide, const TrunkResult& trunk) {
+Tensor reference_controls(const engine::Model& model, const Inputs& inputs, bool hdr, const Image& old_history,
+                          const Image& guide, const TrunkResult& trunk) {
     const Tensor hidden =
         convolve(model.convolution(engine::decoding_stages.hidden), upsample_add(trunk.up1, trunk.skip0));
     const Tensor head = convolve(model.convolution(engine::decoding_stages.head), hidden);

@@ -28,7 +28,8 @@ VkDeviceSize token_bytes(const engine::Stages& stages, VkExtent2D output) {
 
 }  // namespace
 
-RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random, engine::StageKindId kind)
+RandomStages::RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random,
+                           engine::StageKindId kind)
     : model(random_model(kind, random)),
       stages(gpu.context(), model, gpu.target(), packed, tiling),
       weights(gpu.upload(packed)) {

@@ -11,7 +11,7 @@ namespace d4r::test {
 /// Pipelines and weights, which are slow to build.
 struct RandomStages {
     RandomStages(const TestDevice& gpu, const engine::StageTiling& tiling, std::mt19937& random,
- engine::StageKindId kind = engine::StageKindId::second_look);
+                 engine::StageKindId kind = engine::StageKindId::second_look);
 
     engine::Model model;
     engine::PackedWeights packed;
@@ -36,7 +36,8 @@ public:
 
     [[nodiscard]] const engine::FeatureMemory& memory() const { return memory_; }
     [[nodiscard]] const engine::vk::Buffer& result() const {
- return stages_->kind().result_bytes != 0 ? memory_.result(0) : own_result_; }
+        return stages_->kind().result_bytes != 0 ? memory_.result(0) : own_result_;
+    }
 
 private:
     [[nodiscard]] engine::StageSets bind(const GpuFrame& images) const;

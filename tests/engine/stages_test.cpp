@@ -143,7 +143,7 @@ TEST_CASE("the stages match the reference", "[stages]") {
         {Backend::fp32, engine::vector_load_tiling},
         {Backend::fp16, engine::scalar_load_tiling},
         {Backend::fp16, engine::vector_load_tiling},
-        {Backend::fp16, engine::nvidia_tiling},
+        {Backend::fp16, engine::intel_tiling},
         {Backend::coopmat, engine::matrix_tiling},
     }));
     check_stages(Gpu(backend), tiling);

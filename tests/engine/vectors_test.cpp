@@ -1,5 +1,5 @@
-// The whole engine against the trainer, on the release's models and today's E and lite. tools/train/vectors.py describes the
-// files.
+// The whole engine against the trainer, on the release's models and today's E and lite. tools/train/vectors.py
+// describes the files.
 #include "engine/user_model.hpp"
 #include "tests/engine/frames.hpp"
 #include "tests/support/gpu.hpp"
@@ -60,7 +60,8 @@ Inputs read_inputs(std::istream& file, Size output) {
 /// Of a released model, or with `is_today` of the preset's own.
 void check_vector(const Gpu& gpu, engine::Device& device, const std::string& name, Preset preset, bool is_today) {
     CAPTURE(backend_name(gpu.target().backend), name, is_today);
-    std::ifstream file((is_today ? D4R_RELEASED "/../../engine/vectors/" : D4R_RELEASED "/vectors/") + name, std::ios::binary);
+    std::ifstream file((is_today ? D4R_RELEASED "/../../engine/vectors/" : D4R_RELEASED "/vectors/") + name,
+                       std::ios::binary);
     file.exceptions(std::ios::failbit);
     const auto header = read<Header>(file);
     REQUIRE(header.version == 1);

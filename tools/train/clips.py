@@ -124,7 +124,10 @@ class Stored:
 def random_clip(draw: random.Random, ratio: float, creeping: bool) -> Clip:
     kind, share = 1 if creeping else draw.random(), draw.choice((0, 0, 0.2, 0.3, 0.45))
     effects = Effect.CREEPING if creeping else Effect.NONE
-    for effect, chance in (*((effect, share) for effect in MODERN), (Effect.UNJITTERED, 0.15 if kind < 0.05 else 0.025)):
+    for effect, chance in (
+        *((effect, share) for effect in MODERN),
+        (Effect.UNJITTERED, 0.15 if kind < 0.05 else 0.025),
+    ):
         if draw.random() < chance:
             effects |= effect
     seed, hdr = draw.randrange(FIRST_TRAINING_SEED, 1 << 24), draw.random() < 0.85
@@ -154,8 +157,13 @@ class Pool:
         ratio = draw.choice(self.ratios) or draw.uniform(1, 3)
         side = round(self.size / ratio)
         clips = [random_clip(draw, self.size / side, creeping) for _ in range(count)]
-        frames = self.renderer.render(clips, 0, CREEPING_LENGTH if creeping else LENGTH, (self.size, self.size), (side, side))
-        return [Stored(clip, (frames.colour[i], frames.geometry[i], frames.reference[i], frames.info[i])) for i, clip in enumerate(clips)]
+        frames = self.renderer.render(
+            clips, 0, CREEPING_LENGTH if creeping else LENGTH, (self.size, self.size), (side, side)
+        )
+        return [
+            Stored(clip, (frames.colour[i], frames.geometry[i], frames.reference[i], frames.info[i]))
+            for i, clip in enumerate(clips)
+        ]
 
 
 class Playback:

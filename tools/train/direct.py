@@ -106,7 +106,10 @@ def bilinear(window: Window) -> list[Colour]:
         return {-1: maximum(offset, 0), 0: 1 - abs(offset), 1: maximum(-offset, 0)}
 
     across, down = ([tent(offset) for offset in offsets] for offsets in window.offsets)
-    rows = [{j: [total([w * window.samples[i, j][c] for i, w in taps.items()]) for c in RGB] for j in down[0]} for taps in across]
+    rows = [
+        {j: [total([w * window.samples[i, j][c] for i, w in taps.items()]) for c in RGB] for j in down[0]}
+        for taps in across
+    ]
     return [[total([w * rows[i][tap][c] for tap, w in down[j].items()]) for c in RGB] for i, j in PIXELS]
 
 

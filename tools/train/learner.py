@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 
@@ -22,8 +21,6 @@ FUTURE_SHARE = 0.9
 # Where a history amplifies its errors, that gradient grows from step to step. So it is held
 # to this many times the gradient of one frame's squared error, which a sound one hardly reaches.
 FUTURE_LIMIT = 40
-COLLAPSE = 4  # dB that the running score must fall for a training to go back
-SNAPSHOTS = 5
 ABSOLUTE_WEIGHT = 2.0  # faint, wide errors such as trails hardly show in squares
 PERCEPTUAL_WEIGHTS = 1.0, 0.4  # of the logarithms of `judge`'s terms for colour and structure
 
@@ -73,7 +70,6 @@ class Learner:
         self.waiting = [[tensor.clone() for tensor in self.carried] for _ in range(groups)]
         self.psnr = torch.zeros((), device=device)
         self.stream = torch.cuda.Stream() if device.type == "cuda" else None  # type: ignore[no-untyped-call]
-        self.snapshots: deque[dict[str, Tensor]] = deque(maxlen=SNAPSHOTS)
         self.run: Callable[[], None] = self._step
 
     def _step(self) -> None:
@@ -125,19 +121,6 @@ class Learner:
             self.run()
             for kept, waiting in zip(self.carried, self.waiting[group], strict=True):
                 waiting.copy_(kept)
-
-    def recover(self) -> bool:
-        """Takes a snapshot, or goes back to the oldest if the picture has collapsed, as E's can on long clips."""
-        if self.snapshots and self.psnr < self.snapshots[0]["psnr"] - COLLAPSE:
-            state = dict(self.snapshots[0])
-            self.psnr.copy_(state.pop("psnr"))
-            self.optimiser.load_state_dict(state)
-            for waiting in self.waiting:
-                waiting[-1].zero_()
-            return True
-        state = {"psnr": self.psnr, **self.optimiser.state_dict()}
-        self.snapshots.append({name: tensor.clone() for name, tensor in state.items()})
-        return False
 
     def join(self) -> None:
         if self.stream is not None:

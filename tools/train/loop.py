@@ -12,7 +12,6 @@ from learner import Learner
 
 WARM_UP_STEPS = 60
 REPORT_SECONDS = 30
-SNAPSHOT_STEPS = 50
 
 
 @dataclass
@@ -56,9 +55,6 @@ def fit(
         for learner in learners.values():
             learner.join()
         progress.steps += 1
-        for name, learner in learners.items():
-            if progress.steps % SNAPSHOT_STEPS == 0 and learner.recover():
-                print(f"step {progress.steps}: {name} collapsed, and goes on from earlier weights", flush=True)
         if progress.steps % 8 == 0 and feeder.pool.device.type == "cuda":
             torch.cuda.synchronize()  # or the clock would follow the queue, not the GPU
         before, now = now, time.monotonic()

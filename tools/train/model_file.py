@@ -132,7 +132,9 @@ def encode(network: nn.Module) -> bytes:
         kind = next(kind for kind, type_ in FIXED_NETWORKS.items() if isinstance(network, type_))
         records = list(fixed_records(network, data))
     table = b"".join(ROWS[2].pack(*record)[: ROWS[version].size] for record in records)
-    file = bytearray(HEADER.pack(MAGIC, version, kind, stages_of(network), len(records), len(data), 0, 0) + table + data)
+    file = bytearray(
+        HEADER.pack(MAGIC, version, kind, stages_of(network), len(records), len(data), 0, 0) + table + data
+    )
     file[CHECKSUM] = checksum(bytes(file))
     return bytes(file)
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+LARGEST_ORTHOGONAL = 1.5  # no singular value should pass 1.21, and so no element
 DECAY = 0.08
 MUON_GAIN = 2.5  # a matrix's step in the spectral norm, over the rate
 GRADIENT_LIMIT = 3.0  # times the running norm
@@ -19,7 +20,8 @@ def orthogonalise(batch: Tensor) -> Tensor:
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x
+    # On an H100 one of the U-Net's matrices diverges now and then, for a reason that is not known. It sits that step out.
+    return torch.where(x.abs().amax((1, 2), keepdim=True) < LARGEST_ORTHOGONAL, x, 0)
 
 
 class Optimiser(nn.Module):

@@ -427,11 +427,15 @@ def reconstruct(
     *motion, _, trust = guide.fetch(x, y)
     row = head.row()
     k = Controls(*row[: CONTROLS - STATE])
-    state: list[Number] = [quantise(squash(s), COMPACT_STEPS if compact else 127) for s in row[CONTROLS - STATE : CONTROLS]]
+    state: list[Number] = [
+        quantise(squash(s), COMPACT_STEPS if compact else 127) for s in row[CONTROLS - STATE : CONTROLS]
+    ]
     new_state.put(x, y, [*state[:3], 0] if compact else state)
 
     warped = warp(window, history, motion, (k.sharpen, k.sharpen))
-    blender = Blender(window, warped, trust, Blending(k.decay, k.gain, k.outlier, k.restrain, k.doubt, k.prior, most_keep))
+    blender = Blender(
+        window, warped, trust, Blending(k.decay, k.gain, k.outlier, k.restrain, k.doubt, k.prior, most_keep)
+    )
     # With detail at 1 the filter works on how the samples differ from the history, which then keeps its fine detail
     # through a change of lighting.
     detail = trust * sigmoid(k.detail)

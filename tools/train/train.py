@@ -18,9 +18,9 @@ import torch
 from clips import SIZE, Feeder, Pool
 from direct import Direct
 from learner import Learner
-from table import table_network
 from loop import Progress, fit
 from networks import SecondLook, UNet
+from table import table_network
 from torch import nn
 from transformer import Transformer
 
@@ -112,7 +112,9 @@ def save(stem: Path, learner: Learner, progress: Progress) -> None:
     state = {k: v.bfloat16() if k in ("mean", "square") else v for k, v in optimiser.state_dict().items()}
     buffer = io.BytesIO()
     stages = model_file.stages_of(learner.network)
-    torch.save({"version": CHECKPOINT_VERSION, "stages": stages, "progress": asdict(progress), "optimiser": state}, buffer)
+    torch.save(
+        {"version": CHECKPOINT_VERSION, "stages": stages, "progress": asdict(progress), "optimiser": state}, buffer
+    )
     write(stem.with_suffix(".pt"), buffer.getvalue())
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import table_stages
 import direct
 import stages
+import table_stages
 import torch
 from kernel import Buffer, Kernel, Output
 from layers import LayerNetwork

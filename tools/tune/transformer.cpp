@@ -57,9 +57,7 @@ public:
         return all;
     }
 
-    [[nodiscard]] Tensors tensors() const override {
-        return {source_.whole(), {&levels_}, false, 0.5F};
-    }
+    [[nodiscard]] Tensors tensors() const override { return {source_.whole(), {&levels_}, false, 0.5F}; }
 
     [[nodiscard]] bool fits(const Slot& slot, const Fields& fields) const override {
         return engine::fits(kind_of(slot), tiling_of(slot, fields), caps_, context_->limits());

@@ -26,8 +26,8 @@ constexpr BlockTable everywhere(BlockTiling tiling) {
 }
 
 constexpr BlockTable general_matrices = everywhere(matrices(4, 4, 2, false));
-constexpr BlockTable general_vector{vectors(4, 4, 8),  vectors(2, 4, 16), vectors(2, 4, 16),
-                                    vectors(2, 4, 16), vectors(4, 4, 8)};
+constexpr BlockTable general_vector{vectors(4, 4, 8), vectors(2, 4, 16), vectors(2, 4, 16), vectors(2, 4, 16),
+                                    vectors(4, 4, 8)};
 
 constexpr BlockTable nvidia_matrices = everywhere(matrices(4, 2, 1, true));
 constexpr BlockTiling nvidia_outer = vectors(2, 8, 16, glsl::CROSS_BY_FLIPS, true);

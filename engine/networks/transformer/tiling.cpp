@@ -73,8 +73,9 @@ std::vector<uint32_t> shader_constants(BlockKind kind, const BlockTiling& tiling
                                            flag(tiling.buffered)});
     }
     // A block without a next level still sizes arrays by it.
-    constants.insert(constants.end(), {shape.heads, flag(shape.expands), flag(shape.merges()),
-                                       shape.next_channels != 0 ? shape.next_channels : shape.channels, flag(tiling.fragments)});
+    constants.insert(constants.end(),
+                     {shape.heads, flag(shape.expands), flag(shape.merges()),
+                      shape.next_channels != 0 ? shape.next_channels : shape.channels, flag(tiling.fragments)});
     return constants;
 }
 

@@ -15,7 +15,8 @@ struct WeightRange {
 class TransformerFeature final : public FeatureTrunk {
 public:
     TransformerFeature(const Stages& stages, const Transformer& transformer, const Transformer::Kernels& kernels,
-                       const UpscalerDesc& desc, vk::Buffer& weights, WeightRange range, const vk::Buffer& progress_word)
+                       const UpscalerDesc& desc, vk::Buffer& weights, WeightRange range,
+                       const vk::Buffer& progress_word)
         : kernels_(&kernels),
           levels_(stages.own_layout().context(), levels_bytes(token_grid(desc.output))),
           memory_(stages, desc, weights, progress_word, {.result = &levels_}),
@@ -62,7 +63,8 @@ public:
             throw Error(Fault::unsupported_device,
                         "preset M at this output size needs larger storage buffers than the GPU offers");
         }
-        return std::make_unique<TransformerFeature>(stages(), transformer_, kernels_, desc, weights, range_, progress_word);
+        return std::make_unique<TransformerFeature>(stages(), transformer_, kernels_, desc, weights, range_,
+                                                    progress_word);
     }
 
 private:
@@ -78,8 +80,7 @@ constexpr TrunkKind transformer_trunk = TrunkKind::of<TransformerTrunk>();
 
 bool suits_preset_m(const BorrowedDevice& device, const EnabledFeatures& enabled, Backend backend, VkExtent2D output) {
     return transformer_capabilities(make_target(device, enabled, backend)).has_matrices() &&
-           levels_bytes(token_grid(output)) <=
-               vk::query_properties(device).core.limits.maxStorageBufferRange;
+           levels_bytes(token_grid(output)) <= vk::query_properties(device).core.limits.maxStorageBufferRange;
 }
 
 }  // namespace d4r::engine

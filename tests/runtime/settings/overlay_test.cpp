@@ -82,7 +82,9 @@ TEST_CASE_METHOD(Row, "Sharpening leaves a flat picture, and gives a lamp no bla
 
 TEST_CASE_METHOD(Row, "The overlay starts from the picture that the preset shows", "[overlay]") {
     const std::string preset = GENERATE("Preset=lite\n", "Preset=M\n");
-    const auto right = [&](const std::string& more) { return film_with(rig, preset + more).back().cropped({28, 0}, {20, 32}); };
+    const auto right = [&](const std::string& more) {
+        return film_with(rig, preset + more).back().cropped({28, 0}, {20, 32});
+    };
     // What is left is the rounding to halves. Presets correct and sharpen their picture, and not their history.
     CHECK(likeness(right("Sharpness=1\nCompare=split"), right("Sharpness=1")) > 65);
 }

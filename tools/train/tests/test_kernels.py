@@ -3,9 +3,9 @@
 import pytest
 import torch
 from direct import Direct
-from table import table_network
 from networks import UNet, as_bytes
 from stages import CONTROLS, FINE_CONTROLS
+from table import table_network
 from upscaler import CONSTANTS, Inputs, Memory, judge, upscale
 
 SIDE = 40

@@ -12,10 +12,10 @@ import train
 from direct import Direct
 from evaluate import bicubic
 from learner import Learner, limited
-from table import table_network
 from networks import UNet
 from optimiser import Optimiser
 from scenes import Renderer
+from table import table_network
 from transformer import Transformer, mirror
 from upscaler import judge
 
@@ -78,16 +78,14 @@ def test_a_carried_gradient_cannot_grow_without_bound():
     assert torch.allclose(large, huge) and large.max() < 1
 
 
-def test_a_training_that_collapses_goes_back(feeder):
-    learner = Learner(Direct(), feeder.batch, 1, 1e-2)
-    sound = learner.optimiser.weights.clone()
-    for score in (30, 28):
-        learner.psnr.fill_(score)
-        assert not learner.recover()
-        learner.optimiser.weights.add_(1)
-    learner.psnr.fill_(20)
-    assert learner.recover()
-    assert torch.equal(learner.optimiser.weights, sound) and learner.psnr == 30
+def test_a_matrix_whose_step_diverges_keeps_its_weights(monkeypatch):
+    monkeypatch.setattr("optimiser.NEWTON_SCHULZ", (9.0, 9.0, 9.0))
+    optimiser = Optimiser(Direct())
+    before = optimiser.weights.clone()
+    optimiser.rate.fill_(1e-3)
+    optimiser.step(torch.randn_like(before))
+    assert torch.allclose(optimiser.weights, before, atol=3e-3)
+    assert not torch.equal(optimiser.weights, before)
 
 
 def test_training_is_seeded_and_resumes(tmp_path, monkeypatch, capsys):

@@ -52,7 +52,8 @@ public:
         const Tensor old_result = fill(step.result, magnitude);
         gpu_.run([&](const vk::Commands& commands) { pass_.record(commands, level0, index, kernel); });
 
-        const Tensor input = shape.expands ? spread_patches(apply(model(), shape.patch_layer, source), old_result) : source;
+        const Tensor input =
+            shape.expands ? spread_patches(apply(model(), shape.patch_layer, source), old_result) : source;
         const Tensor result = run_block(model(), step.name, step.shift, input);
         compare(step.result, result);
         if (step.merged) {
@@ -134,8 +135,7 @@ TEST_CASE("every block matches plain code") {
 
 // Rolled, and on one block each, for the sake of a software driver.
 TEST_CASE("the tilings of real GPUs match plain code") {
-    const auto [backend, step] =
-        GENERATE(std::pair(Backend::fp16, last_step), std::pair(Backend::coopmat, size_t{0}));
+    const auto [backend, step] = GENERATE(std::pair(Backend::fp16, last_step), std::pair(Backend::coopmat, size_t{0}));
     Rig rig({backend});
     Target real = rig.gpu().target();
     if (real.has_matrices()) real.matrix = MatrixShape::cube(glsl::WINDOW_TOKENS);
@@ -182,8 +182,9 @@ TEST_CASE("the kernels on fragments match plain code") {
         const BlockKind kind = transformer_steps.at(step).kind;
         const BlockTiling tiling = table.at(static_cast<size_t>(kind));
         REQUIRE(tiling.fragments);
-        rig.check(step, {tiling, vk::Pipeline(rig.transformer().layout(),
-                                              {.spirv = emulated_block, .constants = shader_constants(kind, tiling, nvidia)})});
+        rig.check(step, {tiling,
+                         vk::Pipeline(rig.transformer().layout(),
+                                      {.spirv = emulated_block, .constants = shader_constants(kind, tiling, nvidia)})});
     }
 }
 
