@@ -43,6 +43,7 @@ StageWeights::StageWeights(const Model& model, const Capabilities& caps, PackedW
                            {caps.halves, caps.matrix.k, Terms::by_word}, weights);
     };
     embed = pack(kind.embed, kind.embed.inputs);
+    // Only the transformer's is wide enough to read the features.
     hidden = pack(kind.hidden, kind.hidden.inputs > kind.embed.inputs ? kind.embed.inputs : 0);
     head = pack(kind.head, 0);
     for (const LayerShape& shape : kind.quad_layers) {

@@ -88,17 +88,18 @@ struct Shares {
     Four weight;  // for the new history
 };
 
-Shares weigh(Quad quad, Controls controls, Four gaps, Four distances) {
+Shares weigh(Quad quad, Controls controls, Four gaps, vec4 distances) {
     const Real trust = Real(quad.trust);
     const Four gap = trust * abs(gaps);
     const Four mismatch = Real(4) * gap / (gap + Real(luma(quad.range.high.rgb) - luma(quad.range.low.rgb) + 0.02));
     const Four wanted = controls.compares ? controls.keep + Real(3) + controls.doubt * mismatch : controls.keep + Real(3);
     const Four keep = trust * sigmoid(min(wanted, Real(MOST_KEEP)));
-    const Four gain = controls.gain + (controls.compares ? (controls.outlier - Real(1)) * mismatch : controls.spread * distances);
+    const vec4 gain = controls.compares ? vec4(controls.gain + (controls.outlier - Real(1)) * mismatch)
+                                        : float(controls.gain) + float(controls.spread) * distances;
     const Four before = Four(quad.reads[0].a, quad.reads[1].a, quad.reads[2].a, quad.reads[3].a);
-    const Four gathered = Real(MAX_WEIGHT * sigmoid(controls.decay + 3.0)) * before * keep;
-    const Four added = exp2(min(gain, Real(3)) - Real(FALLOFF) * distances);
-    const Real prior = exp2(clamp(controls.prior + Real(1), Real(-6), Real(5)));
+    const Four gathered = Real(MAX_WEIGHT * sigmoid(float(controls.decay) + 3)) * before * keep;
+    const Four added = Four(exp2(min(gain, 3) - FALLOFF * distances));
+    const Real prior = Real(exp2(clamp(float(controls.prior) + 1, -6, 5)));
     return Shares(keep, added / (gathered + added + prior), clamp((gathered + added) * Real(1 / MAX_WEIGHT), Real(0), Real(1)));
 }
 
@@ -126,13 +127,13 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
         nears[n] = nearest_sample(quad.window, pixel_of(n), distances[n]);
         gaps[n] = luma(nears[n].rgb) - luma(olds[n]);
     }
-    const Shares shares = weigh(quad, controls, Four(gaps), min(Four(distances), Real(16)));
+    const Shares shares = weigh(quad, controls, Four(gaps), distances);
 
     const vec4 low = quad.range.low;
     const vec4 high = quad.range.high;
     const vec3 old_peak = quad.trust * max(max(quad.reads[0].rgb, quad.reads[1].rgb), max(quad.reads[2].rgb, quad.reads[3].rgb));
     const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1 - float(exposure.curved) * STEP);
-    const float restrain = sigmoid(controls.restrain - 2.0);
+    const float restrain = sigmoid(float(controls.restrain) - 2);
     vec4 blends[4], shown[4];
     // How far each pixel stands above its neighbours. That is the history's, since this frame's belong to other threads.
     const Four peaks = shares.keep * Four(vec4(olds[0].g, olds[1].g, olds[2].g, olds[3].g) - 0.25 * around);

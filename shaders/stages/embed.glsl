@@ -11,7 +11,7 @@ float sample_lightness(vec4 working) { return working.w; }
 void note_clipping() { next_exposure.over_white = 1; }
 
 void write_guide(ivec2 quad, Surface surface, Past past) {
-    if (quad == own_quad()) imageStore(new_guide, quad, vec4(past.motion, round_to_half(vec2(surface.depth)).x, past.trust));
+    if (quad == own_quad()) imageStore(new_guide, quad, vec4(past.motion, round_to_half(vec2(surface.depth, past.trust))));
 }
 
 Layer embed_layer(uint features) {

@@ -89,7 +89,7 @@ Exposure perceptual_exposure(bool reset, bool meets_over_white, bool spoilt) {
     const bool is_over_white = meets_over_white || (!reset && exposure.over_white != 0);
     const bool curved = was_curved || (is_over_white && (frame.flags & FLAG_WIDE_OUTPUT) != 0);
     const float scale = curved ? OVER_WHITE_EXPOSURE : 1;
-    return Exposure(scale, 1, scale, uint(reset || curved != was_curved), uint(curved), 0, 1, uint(spoilt));
+    return Exposure(scale, 1, scale, uint(reset || curved != was_curved), uint(curved), 0, 1, uint(spoilt), 1 / scale);
 }
 
 void main() {
@@ -122,5 +122,5 @@ void main() {
     // After a huge jump the scene has more likely changed with the exposure than stayed as it was.
     const float blend = !reset && is_near(current, old) ? old : current;
     exposure = Exposure(blend / frame.pre_exposure, blend == current ? 1 : current / blend, current, uint(reset),
-                        1, 0, correction, uint(spoilt));
+                        1, 0, correction, uint(spoilt), frame.pre_exposure / blend);
 }

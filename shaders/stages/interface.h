@@ -141,4 +141,5 @@ struct Exposure {
     uint over_white;   // set by the input stage if it had to clip a sample
     float correction;  // by which `stored` is not the exposure that the game gave
     uint spoilt;       // the frame has no valid colour, so the next one drops its history
+    float per_blend;   // 1 / blend
 };

@@ -32,7 +32,7 @@ Past follow(ivec2 quad, Surface surface, float mask) {
     past.was = vec2(2 * quad + 1) + past.motion;
     past.valid = exposure.reset == 0 && all(greaterThan(past.was, vec2(0))) &&
                  all(lessThan(past.was, vec2(frame.output_size) + 0.5));
-    past.trust = past.valid ? round_to_half(vec2(1 - MASK_STRENGTH * mask)).x : 0;
+    past.trust = past.valid ? 1 - MASK_STRENGTH * mask : 0;
     // Without a previous frame the guide holds anything, NaN included. The other images have no such values.
     const vec2 uv = past.was * frame.guide_uv;
     const vec3 stored = textureLod(old_guide, uv, 0).xyz;

@@ -29,7 +29,7 @@ void finish_colours(ivec2 quad, Window window, Range range, inout vec4 shown[4])
     const bool curved = exposure.curved != 0;
     [[dont_flatten]] if ((most > 0 && largest(range.low.rgb) < COARSE) || (most > 1 - COARSE && curved)) repair(window, range, shown);
     [[dont_flatten]] if (!curved) return;
-    const vec3 limit = vec3(min(frame.output_limit, 1 / (FINEST * exposure.blend)));
+    const vec3 limit = vec3(min(frame.output_limit, exposure.per_blend / FINEST));
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         precise const vec3 rest = fma(shown[n].rgb, vec3(-exposure.blend), vec3(exposure.blend));
         shown[n].rgb = min(shown[n].rgb / abs(rest), limit);

@@ -99,7 +99,8 @@ float largest(vec3 colour) { return max(colour.r, max(colour.g, colour.b)); }
 float squash(float x) { return x / (1 + abs(x)); }
 Four squash(Four x) { return x / (Real(1) + abs(x)); }
 float sigmoid(float x) { return 1 / (1 + exp2(-x)); }  // in base 2
-Four sigmoid(Four x) { return Real(1) / (Real(1) + exp2(-x)); }
+// Powers are taken of floats. That costs a GPU no more, and under Wine lavapipe calls a null pointer for those of halves.
+Four sigmoid(Four x) { return Real(1) / (Real(1) + Four(exp2(-vec4(x)))); }
 
 #include "stages/state.glsl"
 

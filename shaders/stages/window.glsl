@@ -51,11 +51,12 @@ vec4 not_negative(vec4 value) { return mix(vec4(0), value, greaterThan(value, ve
 vec4 to_working(vec4 value) {
     value = not_negative(value);
     [[dont_flatten]] if (has(FLAG_SRGB_COLOUR)) value.rgb = encode_srgb(value.rgb);
-    vec3 colour = min(value.rgb * exposure.blend, LARGEST_HALF * max(exposure.blend, 1));
+    vec3 colour = value.rgb;
     if (exposure.curved != 0) {
-        colour /= 1 + colour;
-    } else {
-        if (largest(colour) > WHITE_LIMIT && largest(colour) < LARGEST_HALF) note_clipping();
+        colour = min(colour, LARGEST_HALF * max(exposure.per_blend, 1));
+        colour /= colour + exposure.per_blend;
+    } else if (largest(colour) > WHITE_LIMIT && largest(colour) < LARGEST_HALF) {
+        note_clipping();
     }
     colour = min(colour, 1);
     return vec4(colour, fourth_channel(colour, min(value.a, 1)));

@@ -21,10 +21,10 @@ struct Card {
 };
 
 constexpr VkPhysicalDeviceType discrete = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
-// The Deck is faster than docs/radeon.md allows, the second about an RX 6600 at 1440p, and the third an H100.
+// The Deck is as docs/radeon.md estimates, the second about an RX 6600 at 1440p, and the third an H100.
 constexpr Card deck{VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, device_feature::shader_float16, 1.1, 0.2};
 constexpr Card mid_range{discrete, device_feature::shader_float16, 1.6, 0.6};
-constexpr Card fast{discrete, device_feature::all, 0.524, 0.14};
+constexpr Card fast{discrete, device_feature::all, 0.516, 0.14};
 constexpr Card mid_range_with_matrices{discrete, device_feature::all, 1.1, 0.4};
 constexpr Card old{discrete, 0, 4, 2};
 constexpr Card fast_handheld{deck.type, device_feature::all, 0.7, 0.2};
@@ -135,7 +135,7 @@ TEST_CASE("a speed is stored for the next run, and a damaged one is measured aga
         std::getline(std::ifstream(machine.folder / "d4r/speeds" / file), text);
     }
     CHECK(file.ends_with("-coopmat-48x32"));
-    CHECK(text == "1 E 524000 140000");
+    CHECK(text == "1 E 516000 140000");
     for (const std::string& stored : {text, std::string("2 E 9 1"), std::string("1 E nan"), std::string("1 Q 9 1")}) {
         Machine machine(fast);
         fs::create_directories(machine.folder / "d4r/speeds");
