@@ -126,9 +126,10 @@ class Window:
     def moved(self, start: Sequence[Value], by: Sequence[Number]) -> list[Value]:
         return [start[a] + self.mirror[a] * by[a] for a in (0, 1)]
 
-    def place(self, n: int) -> list[Value]:
+    def place(self, n: int) -> tuple[Value, Value]:
         """The texel of the quad's nth pixel."""
-        return [at - 0.5 for at in self.moved(self.centre, [p - 0.5 for p in PIXELS[n]])]
+        x, y = self.moved(self.centre, [p - 0.5 for p in PIXELS[n]])
+        return x - 0.5, y - 0.5
 
     def nearest(self, pixel: tuple[int, int], values: dict[tuple[int, int], Colour]) -> tuple[Colour, Value]:
         """The value at the tap nearest to a pixel, and its squared distance in output pixels."""

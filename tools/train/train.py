@@ -24,7 +24,7 @@ from table import table_network
 from torch import nn
 from transformer import Transformer
 
-# Before version 3 lite is a layer table, and the others have their older stages. In version 1 a U-Net has no second look.
+# Before version 3 lite is a layer table, and the others have older stages. In version 1 a U-Net has no second look.
 CHECKPOINT_VERSION = 3
 GROUPS = 4
 ANY_RATIO = 0
