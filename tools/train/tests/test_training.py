@@ -158,10 +158,10 @@ def test_a_creeping_clip_plays_to_its_end_without_turning_back(monkeypatch):
     pool.renew()
     feeder, motions = clips.Feeder(pool, 1, 1, seed=0), []
     feeder.groups[0][0] = playback = clips.Playback(pool.creeping[0], 2, feeder.random)
-    playback.turn = 0
+    playback.turn, playback.lacks_depth = 0, False
     while playback.frame < playback.length:
         feeder.fill(0)
-        motions += feeder.batch.geometry[:, 0, 8, 8, 0].tolist()
+        motions += feeder.batch.geometry[:, 0, :16, :16, 0].flatten(1).median(1).values.tolist()
     assert len(motions) == 96 and not feeder.batch.constants[..., 6].any() and feeder.batch.constants[..., 10].all()
     assert 0.002 < abs(motions[1]) < 0.05
     assert motions[1:] == pytest.approx([motions[1]] * 95, rel=0.1)
