@@ -156,15 +156,15 @@ def test_a_creeping_clip_plays_to_its_end_without_turning_back(monkeypatch):
     monkeypatch.setattr(clips, "RENDERED_TOGETHER", 1)
     pool = clips.Pool(torch.device("cpu"), [2], clips.CREEPING_EVERY, seed=3, size=SIDE)
     pool.renew()
-    feeder, motions = clips.Feeder(pool, 1, 1, seed=0), []
-    feeder.groups[0][0] = playback = clips.Playback(pool.creeping[0], 2, feeder.random)
-    playback.turn, playback.lacks_depth = 0, False
+    feeder, stored, played = clips.Feeder(pool, 1, 1, seed=0), pool.creeping[0], []
+    feeder.groups[0][0] = playback = clips.Playback(stored, 2, feeder.random)
+    playback.turn, playback.order = 0, 0b100100
     while playback.frame < playback.length:
         feeder.fill(0)
-        motions += feeder.batch.geometry[:, 0, :16, :16, 0].flatten(1).median(1).values.tolist()
-    assert len(motions) == 96 and not feeder.batch.constants[..., 6].any() and feeder.batch.constants[..., 10].all()
-    assert 0.002 < abs(motions[1]) < 0.05
-    assert motions[1:] == pytest.approx([motions[1]] * 95, rel=0.1)
+        played.append(feeder.batch.reference[:, 0].clone())
+    assert not stored.clip.loop and not stored.tensors[3][1:, 4].any()  # nor is there a reset
+    assert torch.equal(torch.cat(played), stored.tensors[2]) and len(stored.tensors[2]) == 96
+    assert feeder.batch.constants[..., 10].all()
 
 
 def test_a_clip_without_depth_has_dilated_vectors(feeder):
