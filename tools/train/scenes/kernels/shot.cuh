@@ -267,7 +267,8 @@ DEVICE bool direct_shot(const Request& request, int width, int height, Shot& sho
     const unsigned clip = hash(unsigned(request.seed), 0u);
     const int frame = request.frame;
     const bool creeps = request.effects & EFFECT_CREEPING;
-    const bool eventful = !request.still && !creeps && request.loop == 0 && unsigned(request.seed) >= FIRST_TRAINING_SEED;
+    const bool eventful =
+        !request.still && !creeps && request.loop == 0 && unsigned(request.seed) >= FIRST_TRAINING_SEED;
     const int take_length = 48 + pick(clip, "take length", 100),
               into_takes = frame + take_length - 6 - pick(clip, "first cut", 40);
     const int take = eventful && chance(clip, "cuts", .12f) ? into_takes / take_length : 0;
