@@ -15,7 +15,6 @@ from stages import (
     RGB,
     Blender,
     Blending,
-    Colour,
     Comparison,
     Frame,
     Surface,
@@ -23,7 +22,6 @@ from stages import (
     choose_motion,
     luma,
     quad_in_picture,
-    resampling_loss,
     squash,
     warp,
 )
@@ -37,14 +35,14 @@ SEEN_TAPS = (-1, -1), (0, -1), (-1, 0), (0, 0), (1, 0), (0, 1)
 
 
 class Direct(nn.Module):
-    def __init__(self, first: int = FIRST, second: int = SECOND) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.first, self.second = Conv(FEATURES, first, gain=1.3), Conv(first, second, gain=1.3)
-        self.head = Conv(second, CONTROLS, relu=False, gain=0.1)
+        self.first, self.second = Conv(FEATURES, FIRST, gain=1.3), Conv(FIRST, SECOND, gain=1.3)
+        self.head = Conv(SECOND, CONTROLS, relu=False, gain=0.1)
 
     def forward(self, features: Tensor) -> Tensor:
         x = self.first(features.unflatten(3, (4, -1)))
-        near, far, own = x.split([SHARED, SHARED, x.shape[4] - 2 * SHARED], 4)
+        near, far, own = x.split([SHARED, SHARED, FIRST - 2 * SHARED], 4)
         near = near.mean(3, keepdim=True).expand_as(near)  # over the token
         blocks = far.unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
         far = blocks.mean((2, 4), keepdim=True).expand_as(blocks).reshape_as(far)  # over the same quad of 2x2 tokens
@@ -74,10 +72,11 @@ def describe(
     middle = 0.5 * (darkest + brightest)
     noise = 0.08 * sqrt(middle + 1e-3)  # a contrast that hardly shows
     gain = 2 / (brightest - darkest + noise)
-    old_gain, error = past.valid * gain, past.error
+    old_gain = past.valid * gain
     olds = [history.sample(*window.moved(past.was, (i - 0.5, j - 0.5))) for i, j in PIXELS]
     mean = [0.25 * total([old[c] for old in olds]) for c in RGB]
-    surprise = squash(old_gain * luma(error))
+    surprise = squash(old_gain * luma(past.error))
+    tint, outside, blur, split = past.doubts(mean, old_gain)
     features.put_row(
         [
             *(clamp(old_gain * (luma(old) - middle), -3, 3) for old in olds),
@@ -85,12 +84,12 @@ def describe(
             *(gain * (luma(window.samples[tap]) - middle) for tap in SEEN_TAPS),
             *(8 * offset - 2 for offset in window.offset),
             3 * surprise,
-            3 * squash(old_gain * (abs(error[0] - error[1]) + abs(error[2] - error[1]))),
-            4 * squash(old_gain * total([abs(mean[c] - clamp(mean[c], window.low[c], window.high[c])) for c in RGB])),
-            3 * squash(past.split),
+            tint,
+            outside,
+            split,
             4 * abs(surprise) - 1,
             2 - 2 * gain * noise,
-            4 * (resampling_loss(past.guide[0])[0] + resampling_loss(past.guide[1])[0]) - 1,
+            blur,
             3 - 3 * past.trust,
             *past.state[:2],
             4 * frame.step[0] - 2,
@@ -99,18 +98,9 @@ def describe(
     )
 
 
-def bilinear(window: Window) -> list[Colour]:
-    """The samples at each pixel's place."""
-
-    def tent(offset: Value) -> dict[int, Value]:
-        return {-1: maximum(offset, 0), 0: 1 - abs(offset), 1: maximum(-offset, 0)}
-
-    across, down = ([tent(offset) for offset in offsets] for offsets in window.offsets)
-    rows = [
-        {j: [total([w * window.samples[i, j][c] for i, w in taps.items()]) for c in RGB] for j in down[0]}
-        for taps in across
-    ]
-    return [[total([w * rows[i][tap][c] for tap, w in down[j].items()]) for c in RGB] for i, j in PIXELS]
+def tent(offset: Value) -> dict[int, Value]:
+    """A bilinear filter's weights along one axis, for a pixel that has the middle sample at `offset`."""
+    return {-1: maximum(offset, 0), 0: 1 - abs(offset), 1: maximum(-offset, 0)}
 
 
 def reconstruct(
@@ -136,7 +126,7 @@ def reconstruct(
     blender = Blender(window, warped, trust, Blending(decay, gain, 1, restrain, 0, prior, MOST_KEEP, spread))
     # The history keeps its fine detail as far as it is moved by the middle sample's difference from it.
     detail, expected = trust * sigmoid(detail), history.sample(*window.in_history((0, 0), motion))
-    for n, filtered in enumerate(bilinear(window)):
+    for n, filtered in enumerate(window.filtered([[tent(offset) for offset in offsets] for offsets in window.offsets])):
         moved = [warped[n].colour[c] + window.samples[0, 0][c] - expected[c] for c in RGB]
         blended = blender.blend(n, [mix(filtered[c], moved[c], detail) for c in RGB], keep[n])
         new_history.put(*window.place(n), blender.texel(blended.colour, blended.weight))

@@ -131,6 +131,15 @@ class Window:
         x, y = self.moved(self.centre, [p - 0.5 for p in PIXELS[n]])
         return x - 0.5, y - 0.5
 
+    def filtered(self, weights: Sequence[Sequence[dict[int, Value]]]) -> list[Colour]:
+        """For each pixel, a separable filter of the samples. `weights` has the taps of each column, then each row."""
+        across, down = weights
+        rows = [
+            {j: [total([w * self.samples[i, j][c] for i, w in taps.items()]) for c in RGB] for j in down[0]}
+            for taps in across
+        ]
+        return [[total([w * rows[i][tap][c] for tap, w in down[j].items()]) for c in RGB] for i, j in PIXELS]
+
     def nearest(self, pixel: tuple[int, int], values: dict[tuple[int, int], Colour]) -> tuple[Colour, Value]:
         """The value at the tap nearest to a pixel, and its squared distance in output pixels."""
         i, j = (2 * p - 1 for p in pixel)  # the only way in which that tap can lie off the middle
@@ -249,9 +258,9 @@ class Comparison:
         ]
         self.state = [2 * valid * s for s in state.sample(*among_quads)]
 
-    def doubts(self, mean: Sequence[Value]) -> list[Value]:
+    def doubts(self, mean: Sequence[Value], gain: Value | None = None) -> list[Value]:
         """A change of colour; how far the history's `mean` is out of the samples' range; the blur; the split."""
-        gain = self.valid * self.gain * 0.5 / self.middle  # for differences taken before the square root
+        gain = gain or self.valid * self.gain * 0.5 / self.middle  # for differences taken before the square root
         error, low, high = self.error, self.window.low, self.window.high
         return [
             3 * squash(gain * (abs(error[0] - error[1]) + abs(error[2] - error[1]))),

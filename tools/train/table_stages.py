@@ -6,15 +6,10 @@ slant, which makes it separable, and leaves out the history's detail, which save
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from kernel import Buffer
 from stages import (
-    PIXELS,
-    RGB,
     Blender,
     Blending,
-    Colour,
     Comparison,
     Frame,
     Surface,
@@ -75,16 +70,6 @@ def gaussian(offset: Value, control: Value) -> dict[int, Value]:
     return {i: scale * weight for i, weight in weights.items()}
 
 
-def filter_separably(window: Window, narrow: Sequence[Value]) -> list[Colour]:
-    """For each pixel."""
-    across, down = ([gaussian(offset, narrow[axis]) for offset in window.offsets[axis]] for axis in (0, 1))
-    rows = [
-        {j: [total([weights[i] * window.samples[i, j][c] for i in OFFSETS]) for c in RGB] for j in OFFSETS}
-        for weights in across
-    ]
-    return [[total([down[j][tap] * rows[i][tap][c] for tap in OFFSETS]) for c in RGB] for i, j in PIXELS]
-
-
 def reconstruct(
     x: Value,
     y: Value,
@@ -105,5 +90,6 @@ def reconstruct(
 
     warped = warp(window, history, motion, sharpen)
     blender = Blender(window, warped, trust, Blending(decay, gain, outlier, restrain, doubt, prior))
-    for n, fresh in enumerate(filter_separably(window, narrow)):
+    weights = [[gaussian(offset, narrow[axis]) for offset in window.offsets[axis]] for axis in (0, 1)]
+    for n, fresh in enumerate(window.filtered(weights)):
         new_history.put(*window.place(n), blender.texel(*blender.blend(n, fresh, keep[n])[:2]))
