@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
 
 import torch
 from clips import Batch
@@ -14,7 +15,6 @@ from upscaler import Memory, Network, judge, upscale
 # Below this mean squared error (35 dB) a picture counts for less, or clean clips would take all of the gradient.
 ERROR_FLOOR = 3e-4
 AGED_ERROR_FLOOR = 3e-5  # a history that has settled is clean, and its slow drift would not count at all
-FLICKER_WEIGHT = 0.5
 # A still history settles over hundreds of frames, and a step sees twelve. But its future resembles its past, so the
 # gradient that one step finds for its first history stands in for what the next step's last history will cause.
 FUTURE_SHARE = 0.9
@@ -25,14 +25,21 @@ ABSOLUTE_WEIGHT = 2.0  # faint, wide errors such as trails hardly show in square
 PERCEPTUAL_WEIGHTS = 1.0, 0.4  # of the logarithms of `judge`'s terms for colour and structure
 
 
-def objective(means: Tensor, aged: Tensor, perception: float) -> Tensor:
+class Emphasis(NamedTuple):
+    """What the loss counts beside each frame's error, which has a weight of 1."""
+
+    flicker: float = 0.5
+    perception: float = 1.0
+
+
+def objective(means: Tensor, aged: Tensor, emphasis: Emphasis) -> Tensor:
     """From [..., 6] means of `judge`, and [..., 1] flags of the frames whose history is older than a clip."""
     floor = torch.where(aged > 0, AGED_ERROR_FLOOR, ERROR_FLOOR)
     squared, absolute = (means[..., 0:4:2] + floor).log(), ABSOLUTE_WEIGHT * means[..., 1:4:2]
     both = (squared + absolute).reshape(-1, 2).mean(0)
     seen = (means[..., 4:] + floor.sqrt()).log().reshape(-1, 2).mean(0)
     perceived = PERCEPTUAL_WEIGHTS[0] * seen[0] + PERCEPTUAL_WEIGHTS[1] * seen[1]
-    return both[0] + FLICKER_WEIGHT * both[1] + perception * perceived
+    return both[0] + emphasis.flicker * both[1] + emphasis.perception * perceived
 
 
 def decibels(squared: Tensor) -> Tensor:
@@ -58,10 +65,10 @@ def play(
 
 
 class Learner:
-    def __init__(self, network: nn.Module, batch: Batch, groups: int, rate: float, perception: float = 1.0) -> None:
+    def __init__(self, network: nn.Module, batch: Batch, groups: int, rate: float, emphasis: Emphasis) -> None:
         device = batch.colour.device
         self.network, self.batch = network.to(device), batch
-        self.peak_rate, self.perception = rate, perception
+        self.peak_rate, self.emphasis = rate, emphasis
         self.optimiser = Optimiser(self.network)
         _, clips, height, width, _ = batch.reference.shape
         empty = Memory.empty(clips, (width, height), device)
@@ -83,7 +90,7 @@ class Learner:
         means = torch.stack([frame[3] for frame in frames])
         _, memory, error, _ = frames[-1]
         aged, still = self.batch.constants[:, :, 0, :, 9], self.batch.constants[0, ..., 10:11]
-        loss = objective(means, aged, self.perception) + (FUTURE_SHARE * still * future * memory.history).sum()
+        loss = objective(means, aged, self.emphasis) + (FUTURE_SHARE * still * future * memory.history).sum()
         gradient, future = torch.autograd.grad(loss, (weights, history))
         self.optimiser.step(gradient)
         with torch.no_grad():

@@ -17,7 +17,7 @@ import model_file
 import torch
 from clips import SIZE, Feeder, Pool
 from direct import Direct
-from learner import Learner
+from learner import Emphasis, Learner
 from loop import Progress, fit
 from networks import SecondLook, UNet
 from table import table_network
@@ -35,14 +35,15 @@ class Recipe:
     network: Callable[[], nn.Module]
     ratios: tuple[float, ...]  # drawn with equal chances
     rate: float
+    emphasis: Emphasis = Emphasis()
 
 
 USUAL_RATIOS = 1.3, 1.5, 1.724, 2, 2, 2, 2, 2, 2.3, 3, ANY_RATIO
 RECIPES = {
     "E": Recipe(UNet, USUAL_RATIOS, 3e-3),
-    # A game may lower the render size of a feature that it made for native size.
+    # Each F also serves the ratios up to or down to 2, and a game may lower the render size of a native one.
     "F-native": Recipe(UNet, (1, 1, 1, 1, 1, 1, 1.5, 2), 1e-3),
-    "F-3x": Recipe(UNet, (3,), 1e-3),
+    "F-3x": Recipe(UNet, (3, 3, 3, 3, 3, 3, 2.3, 2), 1e-3),
     "M": Recipe(Transformer, USUAL_RATIOS, 3e-3),
     "lite": Recipe(Direct, USUAL_RATIOS, 6e-3),
     "table": Recipe(table_network, USUAL_RATIOS, 6e-3),
@@ -96,7 +97,8 @@ def make_learner(arguments: argparse.Namespace, number: int, feeder: Feeder, sav
     if isinstance(network, UNet):
         network.look = network.look or SecondLook()
     rate = arguments.rate[number] if arguments.rate else recipe.rate
-    learner = Learner(network, feeder.batch, GROUPS, rate, arguments.perception)
+    emphasis = recipe.emphasis._replace(perception=arguments.perception * recipe.emphasis.perception)
+    learner = Learner(network, feeder.batch, GROUPS, rate, emphasis)
     if saved:
         # The second look's weights are the last, and where a checkpoint lacks them they begin as in a new training.
         state = learner.optimiser.state_dict()

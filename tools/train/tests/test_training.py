@@ -11,7 +11,7 @@ import torch
 import train
 from direct import Direct
 from evaluate import bicubic
-from learner import Learner, limited
+from learner import Emphasis, Learner, limited
 from networks import UNet
 from optimiser import Optimiser
 from scenes import Renderer
@@ -53,7 +53,7 @@ def test_augmentation_turns_samples_jitter_and_reference_together(feeder):
 def test_steps_on_one_batch_lower_its_error(feeder, network):
     torch.manual_seed(0)
     feeder.fill(0)
-    learner, scores = Learner(network(), feeder.batch, 1, 1e-2), []
+    learner, scores = Learner(network(), feeder.batch, 1, 1e-2, Emphasis()), []
     for _ in range(8):
         learner.psnr.zero_()
         learner.step(0, 1.0)
@@ -66,7 +66,7 @@ def test_only_an_old_still_history_carries_its_gradient_to_the_next_step(feeder,
     torch.manual_seed(0)
     feeder.fill(0)
     feeder.batch.constants[..., 6], feeder.batch.constants[..., 10] = 0, still
-    learner = Learner(table_network(), feeder.batch, 1, 0)
+    learner = Learner(table_network(), feeder.batch, 1, 0, Emphasis())
     learner.step(0, 1.0)
     assert learner.waiting[0][-1].any() == still
 
