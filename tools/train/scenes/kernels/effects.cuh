@@ -104,17 +104,21 @@ DEVICE void draw_dithered(const Stage& stage, float x, float y, Sample& sample) 
     }
 }
 
-// Thin strips or small lamps, which go on and off, and a flash that lasts one frame.
+// Thin strips or small lamps, which go on and off, and a flash that lasts one frame. Some cover a dark wall that
+// fills the view: in a corner of a busy picture, the light that a small network leaves behind would count for too
+// little.
 DEVICE void draw_lights(const Stage& stage, float x, float y, Sample& sample) {
     const Shot& shot = stage.shot;
     const unsigned seed = derive(shot.seed, "lights decal");
     const Vec at = to_decal(shot.decals[DECAL_LIGHTS][0], x, y);
-    const float reach = uniform(seed, "reach", 25.f, 80.f), gap = uniform(seed, "gap", 7.f, 30.f);
+    const bool wall = chance(seed, "wall", .15f);
+    const float reach = wall ? 1e4f : uniform(seed, "reach", 25.f, 80.f), gap = uniform(seed, "gap", 7.f, 30.f);
     if (fmaxf(fabsf(at.x), fabsf(at.y)) < reach && sample.hit.depth > shot.decals[DECAL_LIGHTS][0].depth) {
-        const float across = gap * (fraction(at.x / gap) - .5f), along = gap * (fraction(at.y / gap) - .5f);
+        const float slanted = at.x + spread(seed, "slant", .5f) * at.y;
+        const float across = gap * (fraction(slanted / gap) - .5f), along = gap * (fraction(at.y / gap) - .5f);
         const float width = log_uniform(seed, "width", .25f, 1.2f);
         const bool lit = chance(seed, "strips", .65f) ? fabsf(across) < width : hypotf(across, along) < 1.7f * width;
-        if (lit || chance(seed, "on a panel", .6f)) {
+        if (lit || wall || chance(seed, "on a panel", .6f)) {
             const float power = log_uniform(seed, "power", 1.f, 60.f) * shot.light.emission;
             make_solid(shot, DECAL_LIGHTS, at, sample);
             sample.colour = splat(log_uniform(seed, "panel", .01f, .2f) * (lit ? 1.4f : 1.f)) +
