@@ -9,7 +9,7 @@ MaskMaker::MaskMaker(const vk::Context& context)
     : set_layout_(context, {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                             VK_DESCRIPTOR_TYPE_STORAGE_IMAGE}),
       layout_(context, {set_layout_.handle()}, sizeof(glsl::MaskConstants)),
-      pipeline_(layout_, {.spirv = shader(context.has_format_features2() ? "mask" : "mask_typed")}),
+      pipeline_(layout_, {.spirv = shader(storing_kernel("mask", context))}),
       sets_(set_layout_) {}
 
 void MaskMaker::record(const vk::Commands& commands, Ledger& ledger, const MaskFrame& frame, const MaskRecipe& recipe) {

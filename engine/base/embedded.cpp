@@ -29,6 +29,10 @@ std::span<const uint32_t> shader(std::string_view name, const Capabilities& caps
     refuse_missing(name);
 }
 
+std::string storing_kernel(std::string_view name, const vk::Context& context) {
+    return std::string(name).append(context.has_format_features2() ? "" : "_typed");
+}
+
 std::span<const std::byte> model_file(Preset preset) {
     constexpr std::array<std::string_view, 5> names{"e", "f-native", "f-3x", "m", "lite"};
     const std::string_view name = names.at(static_cast<size_t>(preset));

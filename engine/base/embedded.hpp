@@ -1,6 +1,7 @@
 // Shaders and models that the build compiles into the library.
 #pragma once
 
+#include "engine/base/context.hpp"
 #include "engine/base/target.hpp"
 
 #include <cstddef>
@@ -19,6 +20,9 @@ struct EmbeddedFile {
 
 /// The SPIR-V of a kernel that a meson.build under shaders/ lists, in the best of its forms that these can run.
 [[nodiscard]] std::span<const uint32_t> shader(std::string_view name, const Capabilities& caps = {});
+
+/// The name of a kernel that stores to an image whose format the game chooses, in the form that this device allows.
+[[nodiscard]] std::string storing_kernel(std::string_view name, const vk::Context& context);
 
 [[nodiscard]] std::span<const std::byte> model_file(Preset preset);
 

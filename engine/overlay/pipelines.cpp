@@ -9,8 +9,6 @@ OverlayPass::OverlayPass(const Stages& stages, std::vector<VkDescriptorType> bin
     : bilinear_(stages.bilinear()),
       own_layout_(stages.game_layout().context(), std::move(bindings)),
       layout_(own_layout_.context(), {own_layout_.handle(), stages.game_layout().handle()}, push_bytes),
-      pipeline_(layout_,
-                {.spirv = shader(std::string(name) + (own_layout_.context().has_format_features2() ? "" : "_typed"))}) {
-}
+      pipeline_(layout_, {.spirv = shader(storing_kernel(name, own_layout_.context()))}) {}
 
 }  // namespace d4r::engine

@@ -93,9 +93,8 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upsca
 void Stages::prepare(bool upscale_alpha) {
     Pipelines& pipelines = reconstruct_[upscale_alpha ? 1 : 0];
     if (pipelines.front().empty()) {
-        const char* output = layout_.context().has_format_features2() ? "" : "_typed";
-        pipelines =
-            build(std::string(kind_->reconstruct_kernel) + output, tiling_.rows, upscale_alpha, weights_.constants);
+        pipelines = build(storing_kernel(kind_->reconstruct_kernel, layout_.context()), tiling_.rows, upscale_alpha,
+                          weights_.constants);
     }
 }
 
