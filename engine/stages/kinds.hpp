@@ -24,7 +24,8 @@ struct StageKind {
     uint32_t decoded_bytes = 0;
     VkFormat state_format = VK_FORMAT_R8G8B8A8_SNORM;
     bool has_state_in_guide = false;  ///< which leaves the last control free to make the picture crisper
-    uint32_t most_keep = 100;  ///< before its sigmoid: a history forgets at least one part in 1 + 2 to this power
+    /// Before its sigmoid: a history forgets at least one part in 1 + 2 to this power. A limit also bounds `detail`.
+    uint32_t most_keep = glsl::ANY_KEEP;
 
     [[nodiscard]] constexpr bool has_trunk() const { return !input_kernel.empty(); }
     [[nodiscard]] constexpr uint32_t token_bytes() const { return sizeof(uint16_t) * embed.outputs; }

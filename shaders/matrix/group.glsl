@@ -20,6 +20,9 @@ uint pack_pair(Pair pair) { return packFloat2x16(pair); }
 // As an integer rotation, which NVIDIA's compiler does better than a swizzle.
 Pair flipped(uint bits) { return unpack_pair(bits >> 16 | bits << 16); }
 
+// In floats. That costs a GPU no more, and under Wine lavapipe calls a null pointer for a power of halves.
+Pair power_of_two(Pair exponent) { return Pair(exp2(vec2(exponent))); }
+
 Pair[4] unpack_group(uvec4 bits) { return Pair[](unpack_pair(bits.x), unpack_pair(bits.y), unpack_pair(bits.z), unpack_pair(bits.w)); }
 uvec4 pack_pairs(Pair pairs[4]) { return uvec4(pack_pair(pairs[0]), pack_pair(pairs[1]), pack_pair(pairs[2]), pack_pair(pairs[3])); }
 

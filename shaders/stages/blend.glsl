@@ -4,6 +4,7 @@
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float OVERSHOOT = 0.45;
+const float MOST_DETAIL = 0.7;
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
 const float SHARPENING_GAIN = 2;      // on a pixel's difference from its neighbours, at full sharpness
@@ -15,7 +16,7 @@ layout(set = 0, binding = BIND_OLD_ALPHA) uniform sampler2D old_alpha;
 struct Controls {
     Four keep;  // for each pixel
     Real decay, gain, spread;
-    float detail;  // after its sigmoid, and times the trust
+    float detail;  // from detail_of()
     Pair sharpen;
     Real restrain, prior;
     bool compares;  // each pixel's nearest sample with its history, for these two
@@ -39,6 +40,9 @@ vec2 centre_in_history(Quad quad) { return vec2(2 * quad.place + 1) + quad.motio
 
 float fourth_channel(vec3 working, float alpha) { return alpha; }
 float sample_lightness(vec4 working) { return lightness(working.rgb); }
+
+// Stages that limit `keep` limit this too.
+float detail_of(Real control, float trust) { return trust * min(sigmoid(float(control)), MOST_KEEP < ANY_KEEP ? MOST_DETAIL : 1); }
 
 // For each axis, the square root of the exponent at a distance of one render pixel.
 vec2 filter_narrowness(Pair control) { return exp2(0.5 * clamp(vec2(control), -3, 1.5) + 1); }

@@ -60,18 +60,15 @@ void describe(Quad quad, Past past, Surface surface, vec3 error) {
     lacking *= lacking;
     const Four corner = Four(tap_luma(window, -1, -1), tap_luma(window, 0, -1), tap_luma(window, -1, 0), tap_luma(window, 0, 0));
     const Four beyond = Four(tap_luma(window, 1, 0), tap_luma(window, 0, 1), 0, 0);
-    const vec3 mean = 0.25 * (quad.reads[0].rgb + quad.reads[1].rgb + quad.reads[2].rgb + quad.reads[3].rgb);
-    const vec3 outside = abs(mean - clamp(mean, quad.range.low.rgb, quad.range.high.rgb));
-    const Four doubts = squash(Four(old_gain * Four(luma(error), abs(error.r - error.g) + abs(error.b - error.g),
-                                                    outside.r + outside.g + outside.b, 0).xyz, min(surface.split, 1024)));
-    const vec2 blur = fract(past.motion) * (1 - fract(past.motion));
+    const Four sizes = Four(luma(error), misfits(quad.range, error, mean_colour(quad.reads)), 0);
+    const Four doubts = squash(Four(old_gain * sizes.xyz, min(surface.split, 1024)));
 
     set_channels(0, clamp(old_gain * (olds - Real(middle)), Real(-3), Real(3)));
     set_channels(4, Real(1.5) - Real(2.5) * lacking * lacking);
     set_channels(8, gain * (corner - Real(middle)));
     set_channels(12, Four(gain * (beyond.xy - Real(middle)), Real(8) * Pair(window.offset) - Real(2)));
     set_channels(16, Four(3, 3, 4, 3) * doubts);
-    set_channels(20, Four(4, -2, 4, -3) * Four(abs(doubts.x), scale * noise, blur.x + blur.y, past.trust) + Four(-1, 2, -1, 3));
+    set_channels(20, Four(4, -2, 4, -3) * Four(abs(doubts.x), scale * noise, warp_blur(past), past.trust) + Four(-1, 2, -1, 3));
     set_channels(24, Four(2, 2, 4, 50) * Four(past.state.xy, frame.step.x, noise) + Four(0, 0, -2, -2));
 }
 
@@ -115,7 +112,7 @@ void main() {
 
     const Four weights = get_channels(8), others = get_channels(12);
     if (quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(Four(channels[8], 0, 0))));
-    const float detail = past.trust * sigmoid(float(others.z));
+    const float detail = detail_of(others.z, past.trust);
     const Controls controls = Controls(get_channels(0), weights.x, weights.y, weights.z, detail, others.yy, weights.w, others.x,
                                        false, Real(0), Real(0), true, get_channels(4), others.w);
     vec4 filtered[] = bilinear;

@@ -32,12 +32,11 @@ uvec4[FEATURES / GROUP] describe_quad(Patch samples, ivec2 quad, Surface surface
     const Contrast contrast = measure_contrast(window_range(window));
 
     const uvec4 of_pixels[] = pixel_features(window, contrast, olds, past.valid);
-    const vec3 mean = 0.25 * (olds[0].rgb + olds[1].rgb + olds[2].rgb + olds[3].rgb);
     const float surprise = float(past.valid) * squash(contrast.gain * (sample_lightness(middle_sample) - lightness(expected)));
     return uvec4[](
         of_pixels[0], of_pixels[1],
         pack_group(Four(4, -0.08, 3, 4) * Four(contrast.middle, contrast.gain, surprise, abs(surprise)) + Four(-2, 2, 0, -1),
-                   doubts(contrast, middle_sample.rgb - expected, mean, past, surface)),
+                   doubts(contrast, middle_sample.rgb - expected, mean_colour(olds), past, surface)),
         pack_group(Four(uncovered(past, surface), 3 - 3 * past.trust - 2 * float(surface.missed), 4 * frame.step.x - 2),
                    Real(2) * Four(past.state)));
 }

@@ -53,7 +53,7 @@ void blend_fully(Quad quad, uvec4 groups[FINE_CONTROLS / GROUP], bool corrects) 
     if (!STATE_IN_GUIDE && quad.place == own_quad()) imageStore(new_state, quad.place, vec4(squash(last)));
     const Controls controls =
         Controls(corrects ? first.w + unpack_four(groups[2].xy) : first.wwww, second.x, second.y, Real(0),
-                 quad.trust * sigmoid(float(second.w)), third.xx, third.y, third.w, true, second.z, third.z, corrects,
+                 detail_of(second.w, quad.trust), third.xx, third.y, third.w, true, second.z, third.z, corrects,
                  unpack_four(groups[2].zw), STATE_IN_GUIDE ? last.w : Real(0));
     vec4 filtered[4];
     filter_samples(quad.window, centre_in_history(quad), first, controls.detail, filtered);

@@ -19,6 +19,7 @@ const uint WIDE_TOKEN_CHANNELS = 64;  // the transformer's
 const uint FUSED_CHANNELS = 128;
 const uint PIXEL_FEATURES = 16;  // the first ones, which the second look computes again
 const uint LOOK_CHANNELS = 16;
+const uint ANY_KEEP = 100;  // as most_keep: no limit
 
 // The specialisation constants, in the order of their numbers.
 struct StageShape {

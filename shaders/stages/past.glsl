@@ -44,15 +44,25 @@ Past follow(ivec2 quad, Surface surface, float mask) {
 // A difference of motion or depth may be past what a half holds.
 Four squash_any(vec4 x) { return squash(Four(clamp(x, -1024, 1024))); }
 
-// How the colour of the middle sample differs from what the history expects, how far the mean of the history is outside
-// the window's range, how much the warp blurs, and how the samples' motions differ.
+vec3 mean_colour(vec4 pixels[4]) { return 0.25 * (pixels[0].rgb + pixels[1].rgb + pixels[2].rgb + pixels[3].rgb); }
+
+// How the colour of the middle sample differs from what the history expects, and how far the mean of the quad's history
+// is outside the window's range.
+vec2 misfits(Range range, vec3 error, vec3 mean) {
+    const vec3 outside = abs(mean - clamp(mean, range.low.rgb, range.high.rgb));
+    return vec2(abs(error.r - error.g) + abs(error.b - error.g), outside.r + outside.g + outside.b);
+}
+
+float warp_blur(Past past) {
+    const vec2 variance = fract(past.motion) * (1 - fract(past.motion));
+    return variance.x + variance.y;
+}
+
+// Those three, and how the samples' motions differ.
 Four doubts(Contrast contrast, vec3 error, vec3 mean, Past past, Surface surface) {
-    const vec3 outside = abs(mean - clamp(mean, contrast.range.low.rgb, contrast.range.high.rgb));
     const float gain = past.valid ? contrast.gain * 0.5 / contrast.middle : 0;  // for differences before the square root
-    const vec2 blur = fract(past.motion) * (1 - fract(past.motion));
-    const Four sizes = Four(3, 4, 0, 3) * squash_any(vec4(gain * (abs(error.r - error.g) + abs(error.b - error.g)),
-                                                          gain * (outside.r + outside.g + outside.b), 0, surface.split));
-    return Four(sizes.xy, 4 * (blur.x + blur.y) - 1, sizes.w);
+    const Four sizes = Four(3, 4, 0, 3) * squash_any(vec4(gain * misfits(contrast.range, error, mean), 0, surface.split));
+    return Four(sizes.xy, 4 * warp_blur(past) - 1, sizes.w);
 }
 
 // Whether something nearer was here, or something that moved otherwise.

@@ -18,7 +18,7 @@ layout(constant_id = 8) const bool UPSCALE_ALPHA = false;
 layout(constant_id = 9) const uint EMBEDDED_CHANNELS = TOKEN_CHANNELS;
 layout(constant_id = 10) const bool LOOKS_AGAIN = false;
 layout(constant_id = 11) const bool STATE_IN_GUIDE = false;
-layout(constant_id = 12) const uint MOST_KEEP = 100;
+layout(constant_id = 12) const uint MOST_KEEP = ANY_KEEP;
 layout(constant_id = 13) const bool FREE_SWIZZLES = false;
 layout(constant_id = 14) const uint EMBED_WEIGHTS = 0;
 layout(constant_id = 15) const uint HIDDEN_WEIGHTS = 0;
@@ -99,8 +99,7 @@ float largest(vec3 colour) { return max(colour.r, max(colour.g, colour.b)); }
 float squash(float x) { return x / (1 + abs(x)); }
 Four squash(Four x) { return x / (Real(1) + abs(x)); }
 float sigmoid(float x) { return 1 / (1 + exp2(-x)); }  // in base 2
-// Powers are taken of floats. That costs a GPU no more, and under Wine lavapipe calls a null pointer for those of halves.
-Four sigmoid(Four x) { return Real(1) / (Real(1) + Four(exp2(-vec4(x)))); }
+Four sigmoid(Four x) { return Real(1) / (Real(1) + Four(power_of_two(-x.xy), power_of_two(-x.zw))); }
 
 #include "stages/state.glsl"
 

@@ -7,6 +7,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 
 #include <cmath>
 #include <functional>
@@ -16,6 +17,8 @@ namespace d4r::test {
 namespace {
 
 using engine::Preset;
+
+constexpr std::array presets{Preset::e, Preset::f_native, Preset::f_3x, Preset::m, Preset::lite};
 
 /// Of a place in output pixels, and a frame.
 using World = std::function<Texel(float, float, int)>;
@@ -90,8 +93,8 @@ std::shared_ptr<const engine::Model> wild_model(Preset preset, std::mt19937& ran
 }  // namespace
 
 TEST_CASE("with any weights, no output is twice the brightest input so far", "[steadiness]") {
-    const auto [preset, seed] =
-        GENERATE(table<Preset, int>({{Preset::e, 1}, {Preset::e, 2}, {Preset::lite, 3}, {Preset::lite, 4}}));
+    const auto [preset, seed] = GENERATE(
+        table<Preset, int>({{Preset::e, 1}, {Preset::e, 2}, {Preset::lite, 3}, {Preset::lite, 4}, {Preset::m, 5}}));
     std::mt19937 random(seed);
     Camera camera(preset, seed != 4, wild_model(preset, random));
     std::uniform_real_distribution<float> share;
@@ -106,7 +109,9 @@ TEST_CASE("with any weights, no output is twice the brightest input so far", "[s
 }
 
 TEST_CASE("small lamps stay lit, and do not grow", "[steadiness]") {
-    Camera camera(GENERATE(Preset::e, Preset::f_3x, Preset::lite));
+    const Preset preset = GENERATE(from_range(presets));
+    CAPTURE(preset);
+    Camera camera(preset);
     const World lamps = [](float x, float y, int) {
         return std::hypot(std::fmod(x + 16, 16.F) - 7.2F, std::fmod(y + 16, 16.F) - 8.4F) < 1.4F ? grey(300)
                                                                                                  : wall(x, y);
@@ -149,7 +154,7 @@ TEST_CASE("without the HDR flag, one small lamp above white keeps its hue", "[st
 }
 
 TEST_CASE("ten frames after one of NaN or huge values, the picture is back", "[steadiness]") {
-    const Preset preset = GENERATE(Preset::e, Preset::lite);
+    const Preset preset = GENERATE(from_range(presets));
     const bool hdr = GENERATE(true, false);
     const float bad = GENERATE(std::nanf(""), 6e4F);
     const World world = [](float x, float y, int) { return wall(x, y); };
@@ -169,7 +174,9 @@ TEST_CASE("ten frames after one of NaN or huge values, the picture is back", "[s
 }
 
 TEST_CASE("thin lights that go out are dark within eight frames", "[steadiness]") {
-    Camera camera(GENERATE(Preset::e, Preset::lite));
+    const Preset preset = GENERATE(from_range(presets));
+    CAPTURE(preset);
+    Camera camera(preset);
     const auto strips = [](float level) {
         return [=](float x, float y, int) {
             return grey(std::fmod(0.9F * x + 0.44F * y + 11, 11.F) < 0.8F ? level : 0.02F);

@@ -100,6 +100,7 @@ TEST_CASE("the engine gives the trainer's output", "[vectors]") {
     }
     check_vector(gpu, device, "e-hdr.d4rv", Preset::e, true);
     check_vector(gpu, device, "lite-hdr.d4rv", Preset::lite, true);
+    if (gpu.target().backend == engine::Backend::fp32) check_vector(gpu, device, "m-ldr.d4rv", Preset::m, true);
 }
 
 TEST_CASE("lite gives the trainer's output in a Radeon's workgroups, at any ratio", "[vectors][widths]") {

@@ -26,7 +26,7 @@ from stages import (
     warp,
 )
 from torch import Tensor, nn
-from tracing import Value, clamp, maximum, mix, quantise, sigmoid, sqrt, total
+from tracing import Value, clamp, maximum, mix, quantise, sqrt, total
 
 FEATURES, FIRST, SECOND, CONTROLS = 28, 24, 20, 18
 SHARED = 4  # channels, of each of two kinds
@@ -125,7 +125,7 @@ def reconstruct(
     warped = warp(window, history, motion, (sharpen, sharpen))
     blender = Blender(window, warped, trust, Blending(decay, gain, 1, restrain, 0, prior, MOST_KEEP, spread))
     # The history keeps its fine detail as far as it is moved by the middle sample's difference from it.
-    detail, expected = trust * sigmoid(detail), history.sample(*window.in_history((0, 0), motion))
+    detail, expected = blender.detail(detail), history.sample(*window.in_history((0, 0), motion))
     for n, filtered in enumerate(window.filtered([[tent(offset) for offset in offsets] for offsets in window.offsets])):
         moved = [warped[n].colour[c] + window.samples[0, 0][c] - expected[c] for c in RGB]
         blended = blender.blend(n, [mix(filtered[c], moved[c], detail) for c in RGB], keep[n])

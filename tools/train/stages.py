@@ -40,6 +40,9 @@ OVERSHOOT = 0.45
 # The most that `keep` may be before its sigmoid. With it a history forgets a 17th in each frame, so an error that is
 # too slow for training to see cannot add up for long. The stages of older models have none.
 MOST_KEEP, ANY_KEEP = 4, 100
+# Those stages limit `detail` too. Near 1 it goes on fitting the history to the samples for hundreds of frames, and a
+# short jitter sequence has too few of those to hold every pixel.
+MOST_DETAIL = 0.7
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]
@@ -393,6 +396,9 @@ class Blender:
             for high, old in zip(window.high, old_peaks, strict=True)
         ]
 
+    def detail(self, control: Value) -> Value:
+        return self.trust * minimum(sigmoid(control), 1 if self.controls.most_keep == ANY_KEEP else MOST_DETAIL)
+
     def blend(self, n: int, fresh: Colour, keep_control: Value) -> Blended:
         window, k, (old, bilinear, _) = self.window, self.controls, self.warped[n]
         held = [mix(old[c], clamp(old[c], window.low[c], window.high[c]), self.restrain) for c in RGB]
@@ -448,7 +454,7 @@ def reconstruct(
     )
     # With detail at 1 the filter works on how the samples differ from the history, which then keeps its fine detail
     # through a change of lighting.
-    detail = trust * sigmoid(k.detail)
+    detail = blender.detail(k.detail)
     expected = {tap: history.sample(*window.in_history(tap, motion)) for tap in TAPS}
     samples = {tap: [window.samples[tap][c] - detail * expected[tap][c] for c in RGB] for tap in TAPS}
     along_x, along_y = narrowness(k.width), narrowness(k.height)

@@ -43,7 +43,7 @@ void softmax(inout Pair scores[WINDOW_PAIRS], uint head, uint token) {
     most = max(most, most.yx);
     Pair total = Pair(0);
     [[unroll]] for (uint i = 0; i < WINDOW_PAIRS; ++i) {
-        scores[i] = exp2(scores[i] - most);
+        scores[i] = power_of_two(scores[i] - most);
         total += scores[i];
     }
     const Pair scale = Pair(1 / (float(total.x) + float(total.y)));
