@@ -58,10 +58,10 @@ Stages::Stages(const vk::Context& context, const Model& model, const Capabilitie
       layout_(context, {own_layout_.handle(), game_layout_.handle()}, sizeof(glsl::StageConstants)),
       exposure_(layout_, {.spirv = shader("exposure")}),
       apron_(layout_, {.spirv = shader(kind_->apron_kernel)}) {
-    if (kind_->has_trunk()) input_ = build(kind_->input_kernel, tiling_.input_rows, false, {});
+    if (kind_->has_trunk()) input_ = build(kind_->input_kernel, tiling_.input_rows, false, false, {});
 }
 
-Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upscale_alpha,
+Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool only_dense, bool upscale_alpha,
                                 std::span<const uint32_t> constant_weights) const {
     const auto pipeline = [&](bool dense) {
         const glsl::StageShape shape{
@@ -87,14 +87,14 @@ Stages::Pipelines Stages::build(std::string_view name, uint32_t rows, bool upsca
         desc.constants.insert(desc.constants.end(), constant_weights.begin(), constant_weights.end());
         return vk::Pipeline(layout_, desc);
     };
-    return {pipeline(false), pipeline(true)};
+    return {only_dense ? vk::Pipeline() : pipeline(false), pipeline(true)};
 }
 
 void Stages::prepare(bool upscale_alpha) {
     Pipelines& pipelines = reconstruct_[upscale_alpha ? 1 : 0];
-    if (pipelines.front().empty()) {
-        pipelines = build(storing_kernel(kind_->reconstruct_kernel, layout_.context()), tiling_.rows, upscale_alpha,
-                          weights_.constants);
+    if (pipelines.back().empty()) {
+        pipelines = build(storing_kernel(kind_->reconstruct_kernel, layout_.context()), tiling_.rows, tiling_.roomy,
+                          upscale_alpha, weights_.constants);
     }
 }
 
@@ -116,7 +116,7 @@ void Stages::reconstruct(const vk::Commands& commands, const StageSets& sets, co
                          bool upscale_alpha) const {
     commands.bind(layout_, {sets.own, sets.game});
     commands.push(layout_, constants);
-    commands.dispatch(reconstruct_[upscale_alpha ? 1 : 0][density(constants)],
+    commands.dispatch(reconstruct_[upscale_alpha ? 1 : 0][tiling_.roomy ? 1 : density(constants)],
                       vk::divide_up<uint32_t>(constants.output_size[0], 4 * glsl::TILE_WIDTH),
                       vk::divide_up<uint32_t>(constants.output_size[1], 4 * tiling_.rows));
 }

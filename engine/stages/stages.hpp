@@ -17,10 +17,13 @@ struct StageTiling {
     uint32_t rows = 0;         ///< of glsl::TILE_WIDTH tokens
     uint32_t lane_tokens = 1;  ///< on vectors: the tokens for which a thread uses each weight that it loads
     uint32_t input_rows = rows;
+    /// The reconstruction always takes the larger tile of samples. NVIDIA's compiler aims for as many threads as the
+    /// shared memory allows. With this tile that is 128 registers; with the other it fails, and falls back on 168.
+    bool roomy = false;
 };
 
 /// A row of tokens is a matrix, or two.
-inline constexpr StageTiling matrix_tiling{2};
+inline constexpr StageTiling matrix_tiling{.rows = 2, .roomy = true};
 /// The transformer's head has so many weights that each load should serve several.
 inline constexpr StageTiling wide_matrix_tiling{8, 1, 4};
 /// With scalar loads a weight is free if a whole subgroup shares it, and that may have 64 lanes.
@@ -56,10 +59,10 @@ public:
     void extend_edges(const vk::Commands& commands, const StageSets& sets, const glsl::StageConstants& constants) const;
 
 private:
-    /// For frames with few render samples, and for any; glsl::DENSE_STEP divides them.
+    /// For frames with few render samples, and for any; glsl::DENSE_STEP divides them. The first may be empty.
     using Pipelines = std::array<vk::Pipeline, 2>;
 
-    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, bool upscale_alpha,
+    [[nodiscard]] Pipelines build(std::string_view name, uint32_t rows, bool only_dense, bool upscale_alpha,
                                   std::span<const uint32_t> constant_weights) const;
 
     const StageKind* kind_;

@@ -4,7 +4,7 @@
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float OVERSHOOT = 0.45;
-const float MOST_DETAIL = 0.7;
+const float MOST_DETAIL = 0.6;
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
 const float SHARPENING_GAIN = 2;      // on a pixel's difference from its neighbours, at full sharpness

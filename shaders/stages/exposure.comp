@@ -26,6 +26,8 @@ layout(set = 1, binding = BIND_COLOUR) uniform texture2D colour_image;
 layout(set = 1, binding = BIND_GIVEN_EXPOSURE) uniform texture2D exposure_image;
 
 shared vec2 partial_sums[THREADS];
+shared uint last_finished_frame;
+shared float given_texel;
 
 bool usable(float value) { return value > LEAST_USABLE && value < MOST_USABLE; }
 
@@ -45,34 +47,51 @@ vec2 workgroup_sum(vec2 value) {
     return sum;
 }
 
-// The exposure for the colour as it is, or 0 for a black frame. It is a mean of square roots: a mean of logarithms
-// would follow the shadows and turn night into day, and a plain mean would follow the lamps.
-float meter(out bool meets_over_white, out bool spoilt) {
-    float roots[SAMPLES];
-    vec2 sum = vec2(0);
-    bool over_white = false, valid = false;
+// Of this thread's samples.
+struct Findings {
+    float roots[SAMPLES];  // of the luminance; 0 for black bars and broken values, which have no say
+    float count;           // of the others
+    bool any_valid, over_white;
+};
+
+Findings read_samples() {
+    Findings found;
+    found.count = 0;
+    found.any_valid = false;
+    float brightest = 0;
+    const uvec2 first = 2 * uvec2(gl_LocalInvocationIndex % GRID, gl_LocalInvocationIndex / GRID) + 1;
     [[unroll]] for (uint i = 0; i < SAMPLES; ++i) {
-        const uint cell = i * THREADS + gl_LocalInvocationIndex;
-        const uvec2 texel = (2 * uvec2(cell % GRID, cell / GRID) + 1) * uvec2(frame.render_size) / (2 * GRID);
+        const uvec2 texel = (first + uvec2(0, 2 * i * THREADS / GRID)) * uvec2(frame.render_size) / (2 * GRID);
         const vec3 colour = texelFetch(colour_image, frame.colour_origin + ivec2(texel), 0).rgb;
         const float luma = dot(colour, vec3(.25, .5, .25));
-        over_white = over_white || (usable(luma) && any(greaterThan(colour, vec3(WHITE_LIMIT))));
-        valid = valid || (luma >= 0 && luma < MOST_USABLE);
-        roots[i] = usable(luma) ? sqrt(luma) : 0;  // black bars and broken values have no say
-        sum += vec2(roots[i], usable(luma));
+        brightest = usable(luma) ? max(max(colour.r, colour.g), max(colour.b, brightest)) : brightest;
+        found.any_valid = found.any_valid || (luma >= 0 && luma < MOST_USABLE);
+        found.roots[i] = usable(luma) ? sqrt(luma) : 0;
+        found.count += float(usable(luma));
     }
-    sum = workgroup_sum(sum);
-    // Twice, since one sample of the sun can outweigh all the others in the first mean.
-    [[unroll]] for (uint round = 0; round < 2; ++round) {
-        const float limit = HIGHLIGHT * sum.x / max(sum.y, 1);
+    found.over_white = brightest > WHITE_LIMIT;
+    return found;
+}
+
+// The exposure for the colour as it is, or 0 for a black frame. It is a mean of square roots: a mean of logarithms
+// would follow the shadows and turn night into day, and a plain mean would follow the lamps.
+float meter(Findings found, out bool meets_over_white, out bool spoilt) {
+    // A plain mean, then two with a limit, since one sample of the sun can outweigh all the others. Each round also
+    // adds up one of the other findings. The loop stays one, because this kernel's code is never in a cache.
+    vec3 others = vec3(found.count, found.any_valid, found.over_white);
+    float sum = MOST_USABLE, count = 1;
+    [[dont_unroll]] for (uint round = 0; round < 3; ++round) {
+        const float limit = HIGHLIGHT * sum / max(count, 1);
         float limited = 0;
-        [[unroll]] for (uint i = 0; i < SAMPLES; ++i) limited += min(roots[i], limit);
-        const vec2 sums = workgroup_sum(vec2(limited, round == 0 ? valid : over_white));
-        sum.x = sums.x;
-        if (round == 0) spoilt = sums.y == 0;
-        meets_over_white = sums.y > 0;
+        [[unroll]] for (uint i = 0; i < SAMPLES; ++i) limited += min(found.roots[i], limit);
+        const vec2 sums = workgroup_sum(vec2(limited, others.x));
+        others = vec3(others.yz, sums.y);
+        sum = sums.x;
+        count = round == 0 ? sums.y : count;
     }
-    return sum.y > 0 ? KEY * (sum.y / sum.x) * (sum.y / sum.x) : 0;
+    spoilt = others.y == 0;
+    meets_over_white = others.z > 0;
+    return count > 0 ? KEY * (count / sum) * (count / sum) : 0;
 }
 
 bool is_near(float a, float b) { return abs(log2(a / b)) < HUGE_JUMP; }
@@ -93,15 +112,22 @@ Exposure perceptual_exposure(bool reset, bool meets_over_white, bool spoilt) {
 }
 
 void main() {
-    float given = frame.fixed_exposure * frame.exposure_scale;
-    if ((frame.flags & FLAG_GIVEN_EXPOSURE) != 0) {
-        given = texelFetch(exposure_image, frame.exposure_origin, 0).x * frame.exposure_scale;
+    // These two wait for memory together with the samples. The first is in the host's.
+    const bool is_given = (frame.flags & FLAG_GIVEN_EXPOSURE) != 0;
+    const bool leads = gl_LocalInvocationIndex == 0;
+    const uint finished = leads ? finished_frame : 0;
+    const float texel = texelFetch(exposure_image, is_given ? frame.exposure_origin : ivec2(0), 0).x;
+    const Findings found = read_samples();
+    if (leads) {
+        last_finished_frame = finished;
+        given_texel = texel;
     }
     bool meets_over_white, spoilt;
-    const float metered = meter(meets_over_white, spoilt) * frame.pre_exposure;
-    if (gl_LocalInvocationIndex != 0) return;
+    const float metered = meter(found, meets_over_white, spoilt) * frame.pre_exposure;
+    if (!leads) return;
 
-    const bool reset = (frame.flags & FLAG_RESET) != 0 || finished_frame != frame.previous_frame ||
+    const float given = (is_given ? given_texel : frame.fixed_exposure) * frame.exposure_scale;
+    const bool reset = (frame.flags & FLAG_RESET) != 0 || last_finished_frame != frame.previous_frame ||
                        exposure.spoilt != 0;
     if ((frame.flags & FLAG_HDR) == 0) {
         exposure = perceptual_exposure(reset, meets_over_white, spoilt);

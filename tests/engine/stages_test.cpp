@@ -154,6 +154,13 @@ TEST_CASE("the transformer's stages, which make its features twice, match the re
     check_stages(Gpu(Backend::coopmat), engine::wide_matrix_tiling, StageKindId::fused);
 }
 
+// Hidden, since lavapipe takes many minutes to compile it.
+TEST_CASE("the transformer's stages match the reference with other GPUs' matrices", "[.slow]") {
+    const OtherGpu other = GENERATE(from_range(other_gpus));
+    CAPTURE(other.name);
+    check_stages(Gpu(posing_as(other, Backend::coopmat)), engine::wide_matrix_tiling, StageKindId::fused);
+}
+
 TEST_CASE("a kernel that takes subgroups of 64 for 32 does not match the reference", "[stages][widths]") {
     OtherGpu other = radeon;
     other.claimed_lanes = GENERATE(64, 32);

@@ -42,7 +42,7 @@ OVERSHOOT = 0.45
 MOST_KEEP, ANY_KEEP = 4, 100
 # Those stages limit `detail` too. Near 1 it goes on fitting the history to the samples for hundreds of frames, and a
 # short jitter sequence has too few of those to hold every pixel.
-MOST_DETAIL = 0.7
+MOST_DETAIL = 0.6
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
 
 Colour = list[Value]

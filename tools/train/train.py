@@ -45,7 +45,7 @@ RECIPES = {
     "F-native": Recipe(UNet, (1, 1, 1, 1, 1, 1, 1.5, 2), 1e-3),
     "F-3x": Recipe(UNet, (3, 3, 3, 3, 3, 3, 2.3, 2), 1e-3),
     "M": Recipe(Transformer, USUAL_RATIOS, 3e-3),
-    "lite": Recipe(Direct, USUAL_RATIOS, 6e-3),
+    "lite": Recipe(Direct, USUAL_RATIOS, 6e-3, Emphasis(flicker=0.75, perception=0.8)),
     "table": Recipe(table_network, USUAL_RATIOS, 6e-3),
 }
 

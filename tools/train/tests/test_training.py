@@ -1,10 +1,12 @@
 """Feeding, learning, resuming and the model file, on tiny clips on the CPU."""
 
 import functools
+import random
 import sys
 from pathlib import Path
 
 import clips
+import lights_out
 import model_file
 import pytest
 import torch
@@ -185,3 +187,16 @@ def test_options_may_come_before_the_preset_and_once_for_each(monkeypatch):
     assert (one.presets, one.folder, one.start, one.rate) == (["E"], Path("out"), [Path("e.d4rm")], [0.5])
     monkeypatch.setattr(sys, "argv", ["train.py", "E", "lite", "out", "--rate", "0.5", "--rate", "0.25"])
     assert train.parse().rate == [0.5, 0.25]
+
+
+def test_a_few_steps_on_strips_lessen_their_afterglow():
+    def glow():
+        torch.manual_seed(1)
+        with torch.no_grad():
+            return lights_out.afterglow(network, random.Random(1)).item()
+
+    torch.manual_seed(0)
+    network = Direct()
+    before = glow()
+    lights_out.teach(network, torch.randn(2, 8, 8, 112), 8, random.Random(0))
+    assert glow() < before - 0.01

@@ -104,9 +104,7 @@ DEVICE void draw_dithered(const Stage& stage, float x, float y, Sample& sample) 
     }
 }
 
-// Thin strips or small lamps, which go on and off, and a flash that lasts one frame. Some cover a dark wall that
-// fills the view: in a corner of a busy picture, the light that a small network leaves behind would count for too
-// little.
+// Thin strips or small lamps, which go on and off, and a flash that lasts one frame. Some fill the view.
 DEVICE void draw_lights(const Stage& stage, float x, float y, Sample& sample) {
     const Shot& shot = stage.shot;
     const unsigned seed = derive(shot.seed, "lights decal");
