@@ -24,7 +24,7 @@ struct StageKind {
     uint32_t decoded_bytes = 0;
     VkFormat state_format = VK_FORMAT_R8G8B8A8_SNORM;
     bool has_state_in_guide = false;  ///< which leaves the last control free to make the picture crisper
-    /// Before its sigmoid: a history forgets at least one part in 1 + 2 to this power. A limit also bounds `detail`.
+    /// Before its sigmoid: a history forgets at least one part in 1 + 2 to this power. A limit brings others with it.
     uint32_t most_keep = glsl::ANY_KEEP;
 
     [[nodiscard]] constexpr bool has_trunk() const { return !input_kernel.empty(); }

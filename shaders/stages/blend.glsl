@@ -4,6 +4,7 @@
 
 const float MAX_WEIGHT = 16;  // of the samples gathered in a history pixel; its alpha holds the weight over this
 const float OVERSHOOT = 0.45;
+const bool FORGETS = MOST_KEEP < ANY_KEEP;  // such stages also limit `detail`, and how dark a correction may make a pixel
 const float MOST_DETAIL = 0.6;
 const float FALLOFF = 3.75;   // the nearest sample's weight halves this many times per squared output pixel
 
@@ -41,8 +42,7 @@ vec2 centre_in_history(Quad quad) { return vec2(2 * quad.place + 1) + quad.motio
 float fourth_channel(vec3 working, float alpha) { return alpha; }
 float sample_lightness(vec4 working) { return lightness(working.rgb); }
 
-// Stages that limit `keep` limit this too.
-float detail_of(Real control, float trust) { return trust * min(sigmoid(float(control)), MOST_KEEP < ANY_KEEP ? MOST_DETAIL : 1); }
+float detail_of(Real control, float trust) { return trust * min(sigmoid(float(control)), FORGETS ? MOST_DETAIL : 1); }
 
 // For each axis, the square root of the exponent at a distance of one render pixel.
 vec2 filter_narrowness(Pair control) { return exp2(0.5 * clamp(vec2(control), -3, 1.5) + 1); }
@@ -137,10 +137,13 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
     const vec4 high = quad.range.high;
     const vec3 old_peak = quad.trust * max(max(quad.reads[0].rgb, quad.reads[1].rgb), max(quad.reads[2].rgb, quad.reads[3].rgb));
     const vec3 limit = min(max(high.rgb * (1 + OVERSHOOT - OVERSHOOT * high.rgb), old_peak), 1 - float(exposure.curved) * STEP);
+    const vec3 valley = min(min(min(min(low.rgb, quad.reads[0].rgb), quad.reads[1].rgb), quad.reads[2].rgb), quad.reads[3].rgb);
+    const vec3 least = !FORGETS ? vec3(0) : quad.trust > 0 ? valley : low.rgb;
     const float restrain = sigmoid(float(controls.restrain) - 2);
     vec4 blends[4], shown[4];
     // How far each pixel stands above its neighbours. That is the history's, since this frame's belong to other threads.
     const Four peaks = shares.keep * Four(vec4(olds[0].g, olds[1].g, olds[2].g, olds[3].g) - 0.25 * around);
+    const Four corrections = Real(0.125) * controls.correction;
     const Four crisper = Real(0.25) * controls.crispness * peaks;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         // mix(mix(filtered + detail * old, mix(old, clamped, restrain), keep), near, share), as one sum. Its weights are
@@ -153,9 +156,9 @@ void blend_quad(Quad quad, Controls controls, vec4 filtered[4]) {
         const vec4 current = share * nears[n] + fresh * filtered[n];
         const vec3 colour = current.rgb + clamped * clamp(olds[n], low.rgb, high.rgb) +
                             (kept - clamped + fresh * controls.detail) * olds[n];
-        blends[n] = vec4(min(clamp(colour, 0, 1), limit), shares.weight[n]);
-        const vec3 change = controls.correction[n] * (0.125 * (high.rgb - low.rgb)) + crisper[n];
-        shown[n] = vec4(controls.corrects ? min(clamp(colour + change, 0, 1), limit) : blends[n].rgb, 1);
+        blends[n] = vec4(min(colour, limit), shares.weight[n]);
+        const vec3 change = controls.corrects ? corrections[n] * (high.rgb - low.rgb) + crisper[n] : vec3(0);
+        shown[n] = vec4(min(max(colour + change, least), limit), 1);
         if (UPSCALE_ALPHA) {
             // The network never sees alpha, so its history is always held within the new samples.
             const vec2 was = centre_in_history(quad) + quad.window.mirror * (vec2(pixel_of(n)) - 0.5);

@@ -33,20 +33,16 @@ Pair flip(Pair pair) { return pair.yx; }
 #endif
 
 // Returns where the next layer's weights begin. A pair of outputs takes each pair of inputs as it lies and then flipped,
-// so that no FMA repeats half an operand and no sum needs its halves added. The bias comes last, since an instruction
-// holds only one constant.
+// so that no FMA repeats half an operand and no sum needs its halves added.
 uint run_layer(uint inputs, uint outputs, bool relu, uint first) {
     Pair sums[MOST_PAIRS];
     [[unroll]] for (uint i = 0; i < inputs; ++i) {
         const Pair value = i % 2 == 0 ? channels[i / 2] : flip(channels[i / 2]);
         [[unroll]] for (uint n = 0; n < outputs / 2; ++n) {
             const Pair weight = unpack_pair(weight_words[first + (i + 1) * outputs / 2 + n]);
-            sums[n] = i == 0 ? value * weight : fma(value, weight, sums[n]);
+            sums[n] = fma(value, weight, i == 0 ? unpack_pair(weight_words[first + n]) : sums[n]);
         }
     }
-    [[unroll]] for (uint n = 0; n < outputs / 2; ++n) {
-        sums[n] += unpack_pair(weight_words[first + n]);
-        channels[n] = relu ? max(sums[n], Pair(0)) : sums[n];
-    }
+    [[unroll]] for (uint n = 0; n < outputs / 2; ++n) channels[n] = relu ? max(sums[n], Pair(0)) : sums[n];
     return first + (inputs + 1) * outputs / 2;
 }

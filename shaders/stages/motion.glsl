@@ -15,13 +15,13 @@ struct Surface {
 
 float apart(vec2 a, vec2 b) { return abs(a.x - b.x) + abs(a.y - b.y); }
 
-// The comparisons in these two are false for NaN.
+// It may be anything, NaN too.
 float read_nearness(ivec2 texel) {
-    const float depth = texelFetch(depth_image, frame.depth_origin + texel, 0).x;
-    const float nearness = has(FLAG_DEPTH_INVERTED) ? depth : 1 - depth;
-    return nearness > LEAST_NEARNESS ? nearness : LEAST_NEARNESS;
+    const vec2 line = has(FLAG_DEPTH_INVERTED) ? vec2(1, 0) : vec2(-1, 1);
+    return fma(texelFetch(depth_image, frame.depth_origin + texel, 0).x, line.x, line.y);
 }
 
+// The comparison is false for NaN.
 vec2 read_motion(ivec2 texel) {
     const vec2 motion = texelFetch(motion_image, frame.motion_origin + texel, 0).xy * frame.motion_scale + frame.motion_bias;
     return abs(motion.x) + abs(motion.y) < LONGEST_MOTION ? motion : vec2(LONGEST_MOTION);
@@ -42,13 +42,13 @@ Surface sampled_surface(vec2 position) {
 
     vec2 motions[4];
     vec2 front_motion;
-    float front_nearness;
+    float front_nearness = LEAST_NEARNESS;
     [[unroll]] for (uint n = 0; n < 4; ++n) {
         const ivec2 at = pixel_of(n);
         motions[n] = read_motion(ivec2(motion_texels[at.x].x, motion_texels[at.y].y));
         const float nearness = read_nearness(ivec2(texels[at.x].x, texels[at.y].y));
-        const bool nearer = n == 0 || nearness > front_nearness;
-        front_motion = nearer ? motions[n] : front_motion;
+        const bool nearer = nearness > front_nearness;
+        front_motion = n == 0 || nearer ? motions[n] : front_motion;
         front_nearness = nearer ? nearness : front_nearness;
     }
 

@@ -78,11 +78,11 @@ bool take_over(uint round, out ivec2 pixel, out vec4 value) {
     return all(lessThan(pixel, frame.output_size));
 }
 
-// `blends` are colour in the old history's space, and the gathered weight.
+// `blends` are colour in the old history's space, and the gathered weight. The store makes a negative value 0.
 void write_history(Window window, vec4 blends[4]) {
     [[dont_flatten]] if (exposure.to_stored != 1) {
         [[unroll]] for (uint n = 0; n < 4; ++n) {
-            blends[n].rgb /= fma(blends[n].rgb, vec3(1 - 1 / exposure.to_stored), vec3(1 / exposure.to_stored));
+            blends[n].rgb /= abs(fma(blends[n].rgb, vec3(1 - 1 / exposure.to_stored), vec3(1 / exposure.to_stored)));
         }
     }
     barrier();  // the samples are still in the tile

@@ -120,6 +120,20 @@ TEST_CASE("small lamps stay lit, and do not grow", "[steadiness]") {
     CHECK(brightest(camera.film(lamps, 1)) > 30);
 }
 
+TEST_CASE("sparks on a dark wall get no black rim", "[steadiness]") {
+    const Preset preset = GENERATE(from_range(presets));
+    CAPTURE(preset);
+    Camera camera(preset);
+    constexpr float level = 0.01F;
+    std::ignore = camera.film([](float, float, int) { return grey(level); }, 6);
+    const World sparks = [](float x, float y, int) {
+        return grey(std::hypot(std::fmod(x + 16, 16.F) - 7.2F, std::fmod(y + 16, 16.F) - 8.4F) < 1.4F ? 8 : level);
+    };
+    const Image picture = camera.film(sparks, 1);
+    CHECK(brightest(picture) > 0.1F);
+    CHECK(std::ranges::min(picture.values()) > 0.9F * level);
+}
+
 TEST_CASE("a ramp of any level comes through beside a wall, with and without the HDR flag", "[steadiness]") {
     const Preset preset = GENERATE(Preset::e, Preset::lite);
     const bool hdr = GENERATE(true, false);

@@ -40,7 +40,7 @@ OVERSHOOT = 0.45
 # The most that `keep` may be before its sigmoid. With it a history forgets a 17th in each frame, so an error that is
 # too slow for training to see cannot add up for long. The stages of older models have none.
 MOST_KEEP, ANY_KEEP = 4, 100
-# Those stages limit `detail` too. Near 1 it goes on fitting the history to the samples for hundreds of frames, and a
+# Near 1, `detail` goes on fitting the history to the samples for hundreds of frames, and a
 # short jitter sequence has too few of those to hold every pixel.
 MOST_DETAIL = 0.6
 FALLOFF = 3.75  # the nearest sample's weight halves this many times per squared output pixel
@@ -76,6 +76,11 @@ class Blending(NamedTuple):
     prior: Value
     most_keep: float = ANY_KEEP
     spread: Number = 0  # how much more slowly the nearest sample's weight falls with its distance
+
+    @property
+    def forgets(self) -> bool:
+        """Such stages also limit `detail`, and how dark a correction may make a pixel."""
+        return self.most_keep < ANY_KEEP
 
 
 STATE = 4  # recurrent channels, which follow the controls
@@ -395,9 +400,12 @@ class Blender:
             maximum(high * (1 + OVERSHOOT - OVERSHOOT * high), old)
             for high, old in zip(window.high, old_peaks, strict=True)
         ]
+        # Beside a spark the samples' range is so wide that the least error in a correction would draw a black rim.
+        valleys = [select(trust > 0, minimum(*(w.bilinear[c] for w in warped)), 1) for c in RGB]
+        self.least = [minimum(window.low[c], valleys[c]) if controls.forgets else 0 for c in RGB]
 
     def detail(self, control: Value) -> Value:
-        return self.trust * minimum(sigmoid(control), 1 if self.controls.most_keep == ANY_KEEP else MOST_DETAIL)
+        return self.trust * minimum(sigmoid(control), MOST_DETAIL if self.controls.forgets else 1)
 
     def blend(self, n: int, fresh: Colour, keep_control: Value) -> Blended:
         window, k, (old, bilinear, _) = self.window, self.controls, self.warped[n]
@@ -415,7 +423,7 @@ class Blender:
         """In the history, the errors of these two changes would add up over the frames."""
         window, crisper = self.window, 0.25 * crispness * blended.keep * self.warped[n].peak
         changes = [0.125 * correction * (window.high[c] - window.low[c]) + crisper for c in RGB]
-        return [*(clamp(blended.colour[c] + changes[c], 0, self.limit[c]) for c in RGB), 1]
+        return [*(clamp(blended.colour[c] + changes[c], self.least[c], self.limit[c]) for c in RGB), 1]
 
     def texel(self, colour: Colour, weight: Value) -> list[Value]:
         """As the history stores them."""
