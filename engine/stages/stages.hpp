@@ -17,8 +17,8 @@ struct StageTiling {
     uint32_t rows = 0;         ///< of glsl::TILE_WIDTH tokens
     uint32_t lane_tokens = 1;  ///< on vectors: the tokens for which a thread uses each weight that it loads
     uint32_t input_rows = rows;
-    /// The reconstruction always takes the larger tile of samples. NVIDIA's compiler aims for as many threads as the
-    /// shared memory allows. With this tile that is 128 registers; with the other it fails, and falls back on 168.
+    /// The reconstruction has only the pipeline with the larger tile of samples. That costs no time, and NVIDIA's
+    /// compiler has given the other one 168 registers where this one had 128.
     bool roomy = false;
 };
 

@@ -1,7 +1,8 @@
 """The last step of lite's training: teaches it that lights change, and holds the rest of what it has learned.
 
-A strip that has gone dark looks like one that this frame's samples missed, and a change in a very dark room hardly counts
-in the loss. Both are too rare in the scenes for so small a network, which would keep the old light. This runs on the CPU.
+A strip that has gone dark looks like one that this frame's samples missed, and a change in a very dark room hardly
+counts in the loss. Both are too rare in the scenes for so small a network, which would keep the old light.
+This runs on the CPU.
 """
 
 from __future__ import annotations

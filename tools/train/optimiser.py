@@ -20,7 +20,7 @@ def orthogonalise(batch: Tensor) -> Tensor:
     for _ in range(5):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    # On an H100 one of the U-Net's matrices diverges now and then, for an unknown reason. It sits that step out.
+    # On an H100 that other processes share, a matrix comes out wrong now and then. It sits that step out.
     return torch.where(x.abs().amax((1, 2), keepdim=True) < LARGEST_ORTHOGONAL, x, 0)
 
 

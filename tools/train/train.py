@@ -9,7 +9,7 @@ import argparse
 import io
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ class Recipe:
     network: Callable[[], nn.Module]
     ratios: tuple[float, ...]  # drawn with equal chances
     rate: float
-    emphasis: Emphasis = Emphasis()
+    emphasis: Emphasis = field(default_factory=Emphasis)
 
 
 USUAL_RATIOS = 1.3, 1.5, 1.724, 2, 2, 2, 2, 2, 2.3, 3, ANY_RATIO
