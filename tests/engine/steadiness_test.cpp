@@ -31,6 +31,11 @@ Texel wall(float x, float y) {
     return grey(std::fmod(x + 0.3F * y + 100, 9.F) < 2 ? 0.06F : 0.2F);
 }
 
+/// Small ones, 16 pixels apart.
+bool is_on_lamp(float x, float y) {
+    return std::hypot(std::fmod(x + 16, 16.F) - 7.2F, std::fmod(y + 16, 16.F) - 8.4F) < 1.4F;
+}
+
 /// A camera that pans by `speed` output pixels a frame.
 class Camera {
 public:
@@ -112,10 +117,7 @@ TEST_CASE("small lamps stay lit, and do not grow", "[steadiness]") {
     const Preset preset = GENERATE(from_range(presets));
     CAPTURE(preset);
     Camera camera(preset);
-    const World lamps = [](float x, float y, int) {
-        return std::hypot(std::fmod(x + 16, 16.F) - 7.2F, std::fmod(y + 16, 16.F) - 8.4F) < 1.4F ? grey(300)
-                                                                                                 : wall(x, y);
-    };
+    const World lamps = [](float x, float y, int) { return is_on_lamp(x, y) ? grey(300) : wall(x, y); };
     for (int frame = 0; frame < 32; ++frame) REQUIRE(brightest(camera.film(lamps, 1)) < 600);
     CHECK(brightest(camera.film(lamps, 1)) > 30);
 }
@@ -126,9 +128,7 @@ TEST_CASE("sparks on a dark wall get no black rim", "[steadiness]") {
     Camera camera(preset);
     constexpr float level = 0.01F;
     std::ignore = camera.film([](float, float, int) { return grey(level); }, 6);
-    const World sparks = [](float x, float y, int) {
-        return grey(std::hypot(std::fmod(x + 16, 16.F) - 7.2F, std::fmod(y + 16, 16.F) - 8.4F) < 1.4F ? 8 : level);
-    };
+    const World sparks = [](float x, float y, int) { return grey(is_on_lamp(x, y) ? 8 : level); };
     const Image picture = camera.film(sparks, 1);
     CHECK(brightest(picture) > 0.1F);
     CHECK(std::ranges::min(picture.values()) > 0.9F * level);

@@ -77,7 +77,7 @@ def test_a_carried_gradient_cannot_grow_without_bound():
     future = torch.tensor([1e-6, 1e3, 1e9]).view(3, 1, 1, 1).expand(3, SIDE, SIDE, 4)
     small, large, huge = limited(future, torch.full((3,), 1e-3))
     assert torch.equal(small, future[0])
-    assert torch.allclose(large, huge, rtol=1e-3) and large.max() < 1
+    assert torch.allclose(large, huge, rtol=1e-4) and large.max() < 1  # a norm of floats rounds by 3e-5
 
 
 def test_a_matrix_whose_step_diverges_keeps_its_weights(monkeypatch):
